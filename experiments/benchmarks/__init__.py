@@ -1,0 +1,1 @@
+"""Speed beside peers: one module a subject, each with a ``main``."""

@@ -1,0 +1,56 @@
+"""Text classifiers and taggers for a domain or language that has no labels."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Names resolve on first use, so that importing skda loads neither scikit-learn nor numba.
+_NAMES_BY_PACKAGE = {
+    "corpus": ["Tokenizer", "convert_tags"],
+    "domains": [
+        "DomainPipeline",
+        "DomainSplit",
+        "LabeledOnly",
+        "importance_weighted_scorer",
+        "out_of_fold_predict",
+        "reverse_validation_scorer",
+        "stack_domains",
+    ],
+    "words": ["BrownClusters", "WordVectors"],
+    "classify": [
+        "DensityRatioWeighter",
+        "EMNaiveBayes",
+        "MCLClassifier",
+        "PivotProjector",
+        "SelfTrainer",
+        "TextVectorizer",
+    ],
+    "tag": [
+        "CRFTagger",
+        "NgramDenoiser",
+        "TokenFeatures",
+        "TokenwiseTagger",
+        "span_f1",
+        "span_f1_scorer",
+        "span_report",
+        "token_accuracy",
+        "token_accuracy_scorer",
+    ],
+    "project": ["ClusterTransferTagger", "ProjectionTagger", "WordAligner", "project_tags"],
+    "recipes": ["make_classifier", "make_tagger"],
+    "persistence": ["load", "save"],
+}
+_PACKAGE_OF = {name: package for package, names in _NAMES_BY_PACKAGE.items() for name in names}
+
+__all__ = sorted(_PACKAGE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PACKAGE_OF:
+        raise AttributeError(f"module 'skda' has no attribute {name!r}")
+    return getattr(import_module(f"skda.{_PACKAGE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

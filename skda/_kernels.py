@@ -1,0 +1,40 @@
+"""How hot loops are compiled and spread over cores."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any
+
+import numba
+import numpy as np
+from joblib import cpu_count, effective_n_jobs
+
+kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
+
+# May reorder sums, which lets them vectorise; infinities and NaN keep their meaning.
+vector_kernel = numba.njit(
+    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "arcp"}
+)
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """Threads to use: ``None`` is every core, or a joblib worker's share of them."""
+    if n_jobs is None:
+        return min(numba.config.NUMBA_NUM_THREADS, cpu_count())  # type: ignore[attr-defined]
+    return effective_n_jobs(n_jobs)
+
+
+@contextmanager
+def thread_map(n_jobs: int | None) -> Iterator[Callable[[Callable, Iterable], list[Any]]]:
+    """Give a ``map`` that runs kernels on threads and returns a list, in order."""
+    n_threads = thread_count(n_jobs)
+    with ThreadPoolExecutor(n_threads) as pool:
+        mapper: Callable = pool.map if n_threads > 1 else map
+        yield lambda function, items: list(mapper(function, items))
+
+
+def even_ranges(offsets: np.ndarray, n_ranges: int) -> list[tuple[int, int]]:
+    """Cut rows into at most ``n_ranges`` runs of about equal size, given their offsets."""
+    inner = np.searchsorted(offsets, np.linspace(0, offsets[-1], n_ranges + 1)[1:-1])
+    cuts = sorted({0, *inner.tolist(), len(offsets) - 1})
+    return list(zip(cuts[:-1], cuts[1:], strict=True))

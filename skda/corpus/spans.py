@@ -1,0 +1,195 @@
+"""Tag schemes, and the spans that tags stand for."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from skda.corpus.coded import UNKNOWN, Corpus, index_of, look_up, object_array, offsets_from
+from skda.corpus.tags import encode_tags, is_missing
+
+SCHEMES = ("IO", "IOB1", "IOB2", "BIOES")
+_PREFIXES = "OBIES?"
+_O, _B, _I, _E, _S, _UNKNOWN = range(len(_PREFIXES))
+
+
+class Spans(NamedTuple):
+    """Spans in order, over a corpus's flat positions; ``kinds`` are places in ``types``."""
+
+    starts: np.ndarray
+    ends: np.ndarray
+    kinds: np.ndarray
+    types: list[str]
+
+
+def split_tag(tag: str) -> tuple[str, str]:
+    """A span tag's prefix and type: ``B-Gene-product`` gives ``B`` and ``Gene-product``."""
+    return tag[0], tag[2:]
+
+
+def are_span_tags(tags: Sequence) -> bool:
+    """Whether a tag set marks spans. Parts of speech such as a bare ``S`` or ``E`` do not."""
+    typed = [tag for tag in tags if tag not in ("O", "B", "I")]
+    if not typed:
+        return {"B", "I"} <= set(tags)
+    return all(isinstance(tag, str) and tag[:2] in ("B-", "I-", "E-", "S-") for tag in typed)
+
+
+class _Tokens:
+    """Each token's prefix and type, beside those of its neighbours in the sentence."""
+
+    def __init__(self, tags: Corpus) -> None:
+        if not (are_span_tags(tags.words) or set(tags.words) <= {"O", "B", "I"}):
+            raise ValueError(
+                f"Span tags look like O, B-PER or I-PER, but these include {tags.words[:8]}. "
+                "For parts of speech, use token accuracy."
+            )
+        parts = [split_tag(tag) for tag in tags.words]
+        self.types = sorted({kind for prefix, kind in parts if prefix != "O"})
+        prefixes = [_PREFIXES.index(prefix) for prefix, _ in parts]
+        self.prefix = np.array([*prefixes, _UNKNOWN], dtype=np.int8)[tags.ids]
+        self.inside = (self.prefix != _O) & (self.prefix != _UNKNOWN)
+        kinds = tags.translate(look_up([kind for _, kind in parts], index_of(self.types)))
+        self.kind = np.where(self.inside, kinds, UNKNOWN)
+        first = sentence_starts(tags.offsets)
+        self.previous = np.where(first, _O, np.roll(self.prefix, 1))
+        self.after_same_type = self.inside & ~first & (self.kind == np.roll(self.kind, 1))
+        self.continues = (
+            self.after_same_type
+            & ((self.prefix == _I) | (self.prefix == _E))
+            & ((self.previous == _B) | (self.previous == _I))
+        )
+
+
+def sentence_starts(offsets: np.ndarray) -> np.ndarray:
+    """Whether each token is the first of its sentence."""
+    first = np.zeros(offsets[-1] + 1, dtype=bool)
+    first[offsets] = True
+    return first[:-1]
+
+
+def detect_scheme(tags: Corpus) -> str | None:
+    """The scheme that coded tags follow, or ``None`` where they mark no spans."""
+    if not are_span_tags(tags.words):
+        return None
+    prefixes = {split_tag(tag)[0] for tag in tags.words}
+    if prefixes & {"E", "S"}:
+        return "BIOES"
+    if "B" not in prefixes:
+        return "IO"
+    # Real files hold a few ill-formed spans, so the majority decides.
+    tokens = _Tokens(tags)
+    opening = tokens.prefix[tokens.inside & ~tokens.after_same_type & (tokens.previous != _UNKNOWN)]
+    return "IOB1" if np.sum(opening == _I) > np.sum(opening == _B) else "IOB2"
+
+
+def find_spans(tags: Corpus, strict_scheme: str | None = None) -> Spans:
+    """Read spans as conlleval does or, given a scheme, only those well formed in it."""
+    tokens = _Tokens(tags)
+    starts = np.flatnonzero(tokens.inside & ~tokens.continues)
+    ends = np.flatnonzero(tokens.inside & ~np.roll(tokens.continues, -1)) + 1
+    if strict_scheme is not None:
+        _check_scheme(strict_scheme)
+        first, last = tokens.prefix[starts], tokens.prefix[ends - 1]
+        well_formed = {
+            "IO": first == _I,
+            "IOB1": (first == _I) | ((first == _B) & tokens.after_same_type[starts]),
+            "IOB2": first == _B,
+            "BIOES": (first == _S) | ((first == _B) & (last == _E)),
+        }[strict_scheme]
+        starts, ends = starts[well_formed], ends[well_formed]
+    return Spans(starts, ends, tokens.kind[starts], tokens.types)
+
+
+def span_positions(spans: Spans) -> np.ndarray:
+    """The flat position of every token inside a span, in order."""
+    lengths = spans.ends - spans.starts
+    before = offsets_from(lengths)
+    return np.repeat(spans.starts - before[:-1], lengths) + np.arange(before[-1])
+
+
+def write_spans(
+    spans: Spans, offsets: np.ndarray, scheme: str, unknown: np.ndarray | None = None
+) -> Corpus:
+    """Tags for spans that do not overlap; tokens under the mask ``unknown`` get none."""
+    _check_scheme(scheme)
+    kind = np.zeros(offsets[-1], dtype=np.int32)
+    prefix = np.zeros(offsets[-1], dtype=np.int32)
+    positions = span_positions(spans)
+    kind[positions] = np.repeat(spans.kinds, spans.ends - spans.starts)
+    prefix[positions] = _I
+    if scheme == "IOB1":
+        touching = (np.roll(prefix, 1) == _I) & (np.roll(kind, 1) == kind)
+        touching &= ~sentence_starts(offsets)
+        prefix[spans.starts[touching[spans.starts]]] = _B
+    elif scheme != "IO":
+        prefix[spans.starts] = _B
+    if scheme == "BIOES":
+        prefix[spans.ends - 1] = np.where(spans.ends - spans.starts == 1, _S, _E)
+    names = ["O"] + [f"{p}-{name}" if name else p for name in spans.types for p in "BIES"]
+    ids = 4 * kind + prefix
+    if unknown is not None:
+        ids[unknown] = UNKNOWN
+    return encode_tags(Corpus(names, ids, offsets))
+
+
+def rewrite_tags(tags: Corpus, scheme: str) -> Corpus:
+    """The same spans in another scheme.
+
+    A tag becomes unknown where its new prefix depends on an unknown neighbour.
+    """
+    tokens = _Tokens(tags)
+    unknown = tags.ids == UNKNOWN
+    if unknown.any() and scheme != "IO":
+        before_unknown = np.roll(tokens.previous == _UNKNOWN, -1)
+        may_continue = (tokens.previous == _UNKNOWN) & np.isin(tokens.prefix, (_I, _E))
+        may_go_on = before_unknown & np.isin(tokens.prefix, (_B, _I))
+        if scheme != "IOB1":
+            unknown = unknown | may_continue
+        if scheme == "BIOES":
+            unknown = unknown | may_go_on
+    return write_spans(find_spans(tags), tags.offsets, scheme, unknown)
+
+
+def convert_tags(y: Any, scheme: str) -> np.ndarray:
+    """Rewrite span tags in another scheme, mending ill-formed spans as conlleval reads them.
+
+    Parameters
+    ----------
+    y : sequence of tag lists
+        In any scheme. Unlabelled sentences and unknown tags stay ``None``.
+    scheme : {"IO", "IOB1", "IOB2", "BIOES"}
+
+    Returns
+    -------
+    ndarray of object, shape (n_sentences,)
+
+    Examples
+    --------
+    >>> convert_tags([["I-PER", "I-PER", "O", "I-LOC"]], "BIOES")[0]
+    ['B-PER', 'E-PER', 'O', 'S-LOC']
+    """
+    rows = list(y)
+    converted = rewrite_tags(encode_tags(rows), scheme)
+    pairs = zip(rows, converted, strict=True)
+    return object_array([None if is_missing(old) else new for old, new in pairs])
+
+
+def allowed_transitions(tags: Sequence, scheme: str | None) -> np.ndarray:
+    """Which tag may follow which; the last row is a sentence's start, the last column its end."""
+    allowed = np.ones((len(tags) + 1, len(tags) + 1), dtype=bool)
+    if scheme in (None, "IO"):
+        return allowed
+    prefix, kind = np.array([*map(split_tag, tags), ("O", "")]).T
+    is_open = np.isin(prefix, ("B", "I"))[:, None]
+    extends = is_open & (kind[:, None] == kind)
+    if scheme == "IOB1":
+        return extends | (prefix != "B")
+    if scheme == "IOB2":
+        return extends | (prefix != "I")
+    return np.where(np.isin(prefix, ("I", "E")), extends, ~is_open)
+
+
+def _check_scheme(scheme: str) -> None:
+    if scheme not in SCHEMES:
+        raise ValueError(f"The tag scheme must be one of {', '.join(SCHEMES)}, not {scheme!r}.")
