@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any
 
 import numba
@@ -37,4 +38,4 @@ def even_ranges(offsets: np.ndarray, n_ranges: int) -> list[tuple[int, int]]:
     """Cut rows into at most ``n_ranges`` runs of about equal size, given their offsets."""
     inner = np.searchsorted(offsets, np.linspace(0, offsets[-1], n_ranges + 1)[1:-1])
     cuts = sorted({0, *inner.tolist(), len(offsets) - 1})
-    return list(zip(cuts[:-1], cuts[1:], strict=True))
+    return list(pairwise(cuts))
