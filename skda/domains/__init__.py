@@ -1,0 +1,24 @@
+"""One convention for source and target rows, and the tools that follow it."""
+
+from skda.domains.pipeline import DomainPipeline
+from skda.domains.routing import DomainAwareMixin, call_inner, fit_inner, takes_unlabeled
+from skda.domains.rows import Roles, row_roles, take_rows
+from skda.domains.split import DomainSplit, out_of_fold_predict
+from skda.domains.stacking import stack_domains
+from skda.domains.wrapper import LabeledOnly, labeled_rows
+
+__all__ = [
+    "DomainAwareMixin",
+    "DomainPipeline",
+    "DomainSplit",
+    "LabeledOnly",
+    "Roles",
+    "call_inner",
+    "fit_inner",
+    "labeled_rows",
+    "out_of_fold_predict",
+    "row_roles",
+    "stack_domains",
+    "take_rows",
+    "takes_unlabeled",
+]
