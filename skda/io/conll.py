@@ -1,0 +1,272 @@
+"""Tagged sentences in CoNLL columns and CoNLL-U."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
+from sys import intern
+from typing import NamedTuple
+
+from skda.io import limits
+from skda.io.errors import FilePath, InputError, quoted
+from skda.io.labels import SPAN_TAG, check_spellings, common_tag_spellings, label_key
+from skda.io.text import iter_lines
+
+UNKNOWN_TAG = "_"
+_CONLLU = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
+_TOKEN_HEADERS = {"token", "tokens", "word", "words", "form"}
+_TAG_HEADERS = {"tag", "tags", "label", "labels", "ner", "pos"}
+_TOKEN_ID = re.compile(r"\d+(?:[-.]\d+)?")
+_METADATA = re.compile(r"# ?\w[\w .-]* =(?: .*)?")
+_SAMPLE_LINES = 2000
+
+
+class Block(NamedTuple):
+    """The lines up to an empty one, and the number of the first."""
+
+    start: int
+    lines: list[str]
+
+
+def _cells(line: str) -> list[str]:
+    # Only a tab or a plain space parts columns: a token may be, or hold, any other space.
+    if "\t" in line:
+        return [cell.strip(" ") for cell in line.split("\t")]
+    return [cell for cell in line.split(" ") if cell]
+
+
+def _filled(cells: list[str]) -> list[str]:
+    while cells and not cells[-1]:
+        cells = cells[:-1]
+    return cells
+
+
+def _iter_blocks(lines: Iterable[str], path: FilePath) -> Iterator[Block]:
+    block = Block(1, [])
+    for number, line in enumerate(lines, 1):
+        if line and not line.isspace():
+            block.lines.append(line)
+            if number - block.start >= limits.SENTENCE_TOKENS:
+                raise InputError(
+                    path,
+                    f"the sentence is past the limit of {limits.SENTENCE_TOKENS:,} tokens. "
+                    "Put an empty line after each sentence.",
+                    block.start,
+                )
+        else:
+            if block.lines:
+                yield block
+            block = Block(number + 1, [])
+    if block.lines:
+        yield block
+
+
+class ConllFile:
+    """A file's blocks of lines, read once, and the columns that its first lines show.
+
+    Attributes
+    ----------
+    blocks : iterator of Block
+    width : int
+        The number of columns.
+    names : list of str
+        The columns' names in lower case, if the file has a header or is CoNLL-U.
+    token_at, tag_at : int
+        Places among the columns, from 0; ``tag_at`` is ``None`` in a file of bare tokens.
+    """
+
+    def __init__(
+        self, lines: Iterable[str], path: FilePath, tag_column: int | str | None = None
+    ) -> None:
+        self.path = path
+        blocks, head, size = _iter_blocks(lines, path), [], 0
+        while size < _SAMPLE_LINES and (block := next(blocks, None)):
+            head.append(block)
+            size += len(block.lines)
+        self.blocks = chain(head, blocks)
+        rows = self._sample_rows(head)
+        self.width = Counter(map(len, rows.values())).most_common(1)[0][0]
+        self.names: list[str] = []
+        self.header_line = 0
+        body = self._take_header(rows)
+        self.numbered = self.width > 2 and _are_numbered(body)
+        self.is_conllu = self.numbered and self.width == len(_CONLLU)
+        if self.is_conllu:
+            self.names = _CONLLU
+        named = [at for at, name in enumerate(self.names) if name in _TOKEN_HEADERS]
+        self.token_at = named[0] if named else int(self.numbered)
+        self.tag_at = self._default_tag(body) if tag_column is None else self._find(tag_column)
+        # Lines repeat, in plain files: each is split once, and equal tokens share one string.
+        self._entry = lru_cache(maxsize=0 if self.numbered else 2**17)(self._parse_line)
+
+    def _sample_rows(self, head: list[Block]) -> dict[int, list[str]]:
+        rows = {
+            number: _filled(_cells(line))
+            for start, lines in head
+            for number, line in enumerate(lines[:_SAMPLE_LINES], start)
+            if not line.startswith(("#", "-DOCSTART-"))
+        }
+        if not rows:
+            problem = "it has no sentences. Give a token a line, with an empty line between them."
+            raise InputError(self.path, problem)
+        return rows
+
+    def _take_header(self, rows: dict[int, list[str]]) -> list[list[str]]:
+        """Note a header, perhaps under a title, and return the rows below it."""
+        for number, cells in list(rows.items())[:5]:
+            names = [label_key(cell) for cell in cells]
+            below = [row for at, row in rows.items() if at > number]
+            if len(cells) < 2 or _TOKEN_HEADERS.isdisjoint(names):
+                continue
+            # "word NN" is no header: a header has a known name or stands alone, and never recurs.
+            stands_out = not _TAG_HEADERS.isdisjoint(names) or (
+                number == 1 and number + 1 not in rows and cells[-1].islower()
+            )
+            if stands_out and not any(row[1:] == cells[1:] for row in below):
+                self.names, self.header_line, self.width = names, number, len(cells)
+                return below
+        return list(rows.values())
+
+    def _default_tag(self, rows: list[list[str]]) -> int | None:
+        if self.is_conllu:
+            return _CONLLU.index("upos")
+        for at in range(self.width - 1, self.token_at, -1):
+            values = {row[at] for row in rows if len(row) > at} - {"", UNKNOWN_TAG}
+            if values and all(map(SPAN_TAG.fullmatch, values)):
+                return at
+        return self.width - 1 if self.width - 1 > self.token_at else None
+
+    def _find(self, column: int | str) -> int:
+        key = label_key(column)
+        if key in self.names:
+            at = self.names.index(key)
+        elif re.fullmatch(r"-?[0-9]{1,9}", key):
+            at = int(key) - 1 if int(key) >= 0 else self.width + int(key)
+        else:
+            at = -1
+        if not 0 <= at < self.width or at == self.token_at:
+            names = f", or one of {', '.join(self.names)}" if self.names else ""
+            raise InputError(
+                self.path,
+                f"column {quoted(column)} holds no tags. There are {self.width} columns, counted "
+                f"from 1, with the tokens in column {self.token_at + 1}. "
+                f"Give --tag-column the number of another{names}.",
+            )
+        return at
+
+    def cells(self, line: str) -> list[str]:
+        """A token line's cells, one for each column."""
+        cells = _cells(line)
+        if len(cells) > self.width:
+            cells = _filled(cells)
+            if len(cells) > self.width:  # columns lined up with several tabs
+                cells = [cell for cell in cells if cell]
+            elif "\t" in line:
+                cells += [""] * (self.width - len(cells))
+        return cells
+
+    def _parse_line(self, line: str) -> tuple[str, str | None] | None:
+        """A line's token and tag, or None for a line that has no token."""
+        cells = self.cells(line)
+        if cells[0] == "-DOCSTART-":
+            return None
+        if line[0] == "#" and (
+            self.numbered
+            or _METADATA.fullmatch(line)
+            or (line.startswith("# ") and len(cells) != self.width)
+        ):
+            return None
+        if len(cells) != self.width or not cells[self.token_at]:
+            raise ValueError(line)
+        if self.numbered and not cells[0].isdigit() and _TOKEN_ID.fullmatch(cells[0]):
+            return None
+        tag = "" if self.tag_at is None else cells[self.tag_at].strip()
+        return intern(cells[self.token_at]), None if tag in ("", UNKNOWN_TAG) else intern(tag)
+
+    def entries(self, block: Block) -> list[tuple[str, str | None] | None]:
+        """For each line of a block, its token and tag, or None where it has no token."""
+        skipped = min(max(self.header_line - block.start + 1, 0), len(block.lines))
+        try:
+            return [*[None] * skipped, *map(self._entry, block.lines[skipped:])]
+        except ValueError as error:
+            line = error.args[0]
+            raise InputError(
+                self.path,
+                f"expected {self.width} columns with a token, as on the other lines, but found "
+                f"{quoted(line)}. Part columns with tabs, and write {UNKNOWN_TAG} for a tag that "
+                "is not known.",
+                block.start + block.lines.index(line, skipped),
+            ) from None
+
+    def tagged_sentences(self) -> tuple[list[list[str]], list[list[str | None]]]:
+        """Read the rest of the file."""
+        sentences, tags = [], []
+        for block in self.blocks:
+            for part in split_at_documents(block, self.entries(block)):
+                sentences.append([token for token, _ in part])
+                tags.append([tag for _, tag in part])
+        counts = Counter(chain.from_iterable(tags))
+        counts.pop(None, None)
+        if not counts:
+            raise InputError(
+                self.path,
+                "it has no tags. Give each line a token and its tag, or choose --tag-column.",
+            )
+        spelling: dict = common_tag_spellings(counts)  # type: ignore[arg-type]
+        if check_spellings(spelling, self.path, "--tag-column"):
+            tags = [list(map(spelling.get, row)) for row in tags]
+        return sentences, tags
+
+
+def split_at_documents(block: Block, entries: list) -> list[list[tuple[str, str | None]]]:
+    """A block's sentences: one, unless a ``-DOCSTART-`` line with no empty line parts it."""
+    if None not in entries:
+        return [entries]
+    parts: list[list] = [[]]
+    for line, entry in zip(block.lines, entries, strict=True):
+        if entry is not None:
+            parts[-1].append(entry)
+        elif line.startswith("-DOCSTART-"):
+            parts.append([])
+    return [part for part in parts if part]
+
+
+def _are_numbered(rows: list[list[str]]) -> bool:
+    """Whether the first column counts each sentence's tokens from 1."""
+    ids = [row[0] for row in rows if row]
+    whole = [int(cell) for cell in ids if cell.isdecimal() and len(cell) < 10]
+    in_step = sum(n in (1, last + 1) for last, n in zip([0, *whole], whole, strict=False))
+    # A few damaged lines must not change how all the others are read.
+    return 1 in whole and in_step > len(ids) / 2
+
+
+def read_conll(
+    path: FilePath, tag_column: int | str | None = None, *, encoding: str | None = None
+) -> tuple[list[list[str]], list[list[str | None]]]:
+    """Read tagged sentences from CoNLL columns or CoNLL-U.
+
+    Parameters
+    ----------
+    path : str or path
+        It may be gzipped; ``-`` is standard input.
+    tag_column : int or str, default=None
+        The column's number, **counted from 1** (or from -1 at the end), or its name in a header
+        or in CoNLL-U, such as ``"xpos"``. The default is UPOS in CoNLL-U, and elsewhere the last
+        column of span tags, or else the last column.
+    encoding : str, default=None
+        Detected unless given.
+
+    Returns
+    -------
+    sentences : list of lists of str
+    tags : list of lists of str or None
+        ``None`` where the file has ``_`` or an empty cell.
+
+    Examples
+    --------
+    >>> sentences, tags = read_conll("data/news.conll")
+    >>> len(sentences[0]) == len(tags[0])
+    True
+    """
+    return ConllFile(iter_lines(path, encoding=encoding), path, tag_column).tagged_sentences()
