@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
 from sys import intern
 from typing import NamedTuple
 
 from skda.io import limits
+from skda.io.delimited import iter_records
 from skda.io.errors import FilePath, InputError, quoted
 from skda.io.labels import SPAN_TAG, check_spellings, common_tag_spellings, label_key
-from skda.io.text import iter_lines
+from skda.io.source import Source
+from skda.io.workbook import as_text, read_sheets
 
 UNKNOWN_TAG = "_"
 _CONLLU = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
@@ -19,6 +21,7 @@ _TOKEN_HEADERS = {"token", "tokens", "word", "words", "form"}
 _TAG_HEADERS = {"tag", "tags", "label", "labels", "ner", "pos"}
 _TOKEN_ID = re.compile(r"\d+(?:[-.]\d+)?")
 _METADATA = re.compile(r"# ?\w[\w .-]* =(?: .*)?")
+_SUFFIXES = {".conll", ".conllu", ".iob", ".iob2", ".bio"}
 _SAMPLE_LINES = 2000
 
 
@@ -40,6 +43,42 @@ def _filled(cells: list[str]) -> list[str]:
     while cells and not cells[-1]:
         cells = cells[:-1]
     return cells
+
+
+def _column_lines(source: Source) -> Iterator[str]:
+    """The lines, with tabs between the cells where a spreadsheet saved them."""
+    if source.workbook is not None:
+        rows = next(iter(read_sheets(source.workbook, source.path).values()))
+        return ("\t".join(map(as_text, row.cells)) for row in rows)
+    filled = [line for line in source.head_lines if line.strip()]
+    spaced = sum("\t" in line or " " in line.strip() for line in filled)
+    if source.suffix == ".csv" or spaced < len(filled) / 2:
+        for delimiter in "\t;,":
+            if sum(delimiter in line for line in filled) > 0.9 * len(filled):
+                rows = iter_records(source.lines(), delimiter, source.path)
+                return ("\t".join(row.cells) for row in rows)
+    return source.lines()
+
+
+def looks_like_conll(source: Source, known_tags: Collection[str] = ()) -> bool:
+    """Whether a file has a token a line rather than a sentence a line."""
+    if source.suffix in _SUFFIXES:
+        return True
+    lines = "\n".join(source.head_lines).strip().split("\n")
+    rows = [_cells(line) for line in lines if line.strip() and not line.startswith("#")]
+    if not rows:
+        return False
+    width, count = Counter(map(len, rows)).most_common(1)[0]
+    if count < 0.9 * len(rows):
+        return False
+    if width > 2 and _are_numbered(rows) and (width == len(_CONLLU) or "" in lines):
+        return True
+    if sum(not set(row[1:]).isdisjoint(known_tags) for row in rows) > 0.9 * len(rows):
+        return True
+    # Otherwise: runs of lines between empty ones, each line a few short cells.
+    gaps = sum(not line.strip() for line in lines)
+    cells = list(chain.from_iterable(rows))
+    return 0 < gaps < len(rows) / 2 and sum(map(len, cells)) < 8 * len(cells)
 
 
 def _iter_blocks(lines: Iterable[str], path: FilePath) -> Iterator[Block]:
@@ -76,11 +115,9 @@ class ConllFile:
         Places among the columns, from 0; ``tag_at`` is ``None`` in a file of bare tokens.
     """
 
-    def __init__(
-        self, lines: Iterable[str], path: FilePath, tag_column: int | str | None = None
-    ) -> None:
-        self.path = path
-        blocks, head, size = _iter_blocks(lines, path), [], 0
+    def __init__(self, source: Source, tag_column: int | str | None = None) -> None:
+        self.path = source.path
+        blocks, head, size = _iter_blocks(_column_lines(source), source.path), [], 0
         while size < _SAMPLE_LINES and (block := next(blocks, None)):
             head.append(block)
             size += len(block.lines)
@@ -269,4 +306,4 @@ def read_conll(
     >>> len(sentences[0]) == len(tags[0])
     True
     """
-    return ConllFile(iter_lines(path, encoding=encoding), path, tag_column).tagged_sentences()
+    return ConllFile(Source(path, encoding), tag_column).tagged_sentences()

@@ -1,6 +1,7 @@
 """The error for a file that cannot be read as asked, and the warning for one that was mended."""
 
 import os
+import warnings
 
 STANDARD_STREAM = "-"
 FilePath = str | os.PathLike[str]
@@ -20,6 +21,11 @@ class InputError(ValueError):
 
 class InputWarning(UserWarning):
     """Something in a file was passed over or respelled."""
+
+
+def warn(path: FilePath, message: str) -> None:
+    """Tell the user what was done about something odd in a file."""
+    warnings.warn(f"{display_name(path)}: {message}", InputWarning, stacklevel=3)
 
 
 def display_name(path: FilePath) -> str:

@@ -2,20 +2,24 @@
 
 import re
 import unicodedata
-import warnings
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
 from skda.io import limits
-from skda.io.errors import FilePath, InputError, InputWarning, display_name
+from skda.io.errors import FilePath, InputError, warn
 
 SPAN_TAG = re.compile(r"O|[BIES]-.+", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"-?\d+\.0+")
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060"))
 
 
 def label_key(label: Any) -> str:
     """What two spellings of one label or header have in common."""
-    return " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split())
+    text = unicodedata.normalize("NFKC", str(label)).translate(_INVISIBLE)
+    key = " ".join(text.casefold().split())
+    # A column of whole numbers with an empty cell is often saved as 1.0, 2.0.
+    return key.partition(".")[0] if _WHOLE_NUMBER.fullmatch(key) else key
 
 
 def common_spellings(counts: Mapping[Any, int]) -> dict:
@@ -46,6 +50,5 @@ def check_spellings(spelling: Mapping, path: FilePath, option: str) -> bool:
     changes = [f"{old!r} as {new!r}" for old, new in spelling.items() if old != new]
     if changes:
         more = f" and {len(changes) - 5} more" if len(changes) > 5 else ""
-        message = f"{display_name(path)}: read {', '.join(changes[:5])}{more}."
-        warnings.warn(message, InputWarning, stacklevel=3)
+        warn(path, f"read {', '.join(changes[:5])}{more}.")
     return bool(changes)

@@ -3,13 +3,13 @@
 LINE_CHARACTERS = 10_000_000  # also a table's cell
 SENTENCE_TOKENS = 1_000_000
 COLUMNS = 16_384
+SHEET_ROWS = 1_048_576  # as in Excel
 LABELS = 2_000  # classes, or tags
 CLUSTERS = 10_000
 # Text packs about 4 to 1, and very regular files 50 to 1; a gzip or zip bomb, 1,000 to 1.
 PACKING_RATIO = 200
 FREELY_UNPACKED_BYTES = 64 * 2**20
-# What must be held whole to be read at all: a JSON array, a workbook's part, a model.
-WHOLE_FILE_BYTES = 8 * 2**30
+MODEL_BYTES = 16 * 2**30
 
 
 def unpacked_limit(packed_bytes: int) -> int:

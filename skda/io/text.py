@@ -132,12 +132,13 @@ def split_lines(pieces: Iterable[str], path: FilePath) -> Iterator[str]:
     unfinished, count = "", 0
     for piece in pieces:
         lines = (unfinished + piece).split("\n")
-        if len(lines[0]) > limits.LINE_CHARACTERS:
+        lengths = list(map(len, lines))
+        if max(lengths) > limits.LINE_CHARACTERS:
             raise InputError(
                 path,
                 f"the line is past the limit of {limits.LINE_CHARACTERS:,} characters. "
                 "Put each document or sentence on a line of its own.",
-                count + 1,
+                count + 1 + lengths.index(max(lengths)),
             )
         unfinished = lines.pop()
         count += len(lines)

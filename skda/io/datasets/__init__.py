@@ -8,7 +8,7 @@ from skda.io.datasets.classification import (
     load_smp2020,
 )
 from skda.io.datasets.peoples_daily import load_peoples_daily
-from skda.io.datasets.sources import CorpusNotFoundError, corpus_file
+from skda.io.datasets.sources import CorpusNotFoundError, corpus_file, local_file
 from skda.io.datasets.tagged import TAGGED_CORPORA, load_tagged
 from skda.io.datasets.unlabeled import GoldAlignment, load_alignment, load_parallel, load_raw
 
@@ -27,4 +27,5 @@ __all__ = [
     "load_raw",
     "load_smp2020",
     "load_tagged",
+    "local_file",
 ]

@@ -2,10 +2,11 @@
 
 import html
 import json
+import random
 import re
 from collections.abc import Iterator
 
-from skda.io.datasets.sources import check_choice, corpus_lines
+from skda.io.datasets.sources import check_choice, corpus_lines, local_file
 
 AMAZON_DOMAINS = ("books", "dvd", "electronics", "kitchen")
 _POLARITIES = ("positive", "negative")
@@ -48,9 +49,29 @@ def load_amazon(domain: str) -> tuple[list[str], list[str]]:
 
 
 def load_amazon_unlabeled(domain: str) -> list[str]:
-    """About 5,500 further reviews of a domain, in the form of :func:`load_amazon`'s."""
+    """About 5,500 further reviews of a domain, in the form of :func:`load_amazon`'s.
+
+    They are ``amazon/unlabeled/<domain>.txt`` under ``SKDA_DATA`` if that is there. If not, they
+    are the 6,000 of Li et al. (2018), less repeats and copies of any labelled review.
+    """
     check_choice("domain", domain, AMAZON_DOMAINS)
-    return list(map(_plain, corpus_lines(f"amazon/unlabeled/{domain}.txt")))
+    if local_file(name := f"amazon/unlabeled/{domain}.txt"):
+        return list(map(_plain, corpus_lines(name)))
+    labeled = {_ending(text) for other in AMAZON_DOMAINS for text in load_amazon(other)[0]}
+    reviews = {
+        _ending(review): review
+        for label in _POLARITIES
+        for review in map(_plain, corpus_lines(f"amazon/hatn/{domain}/review_{label}"))
+    }
+    pool = [review for ending, review in reviews.items() if ending and ending not in labeled]
+    # The files are sorted by label, which a slice of the pool must not give away.
+    random.Random(0).shuffle(pool)
+    return pool
+
+
+def _ending(review: str) -> str:
+    """What copies of a review share, whatever their titles and punctuation."""
+    return re.sub(r"\W", "", review.lower())[-80:]
 
 
 def load_amazon_counts(domain: str) -> tuple[list[dict[str, int]], list[str]]:

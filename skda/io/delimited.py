@@ -1,0 +1,88 @@
+"""CSV and its relatives: the delimiter, and records that may run over several lines."""
+
+import csv
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+
+from skda.io import limits
+from skda.io.errors import FilePath, InputError
+from skda.io.source import Row
+
+# In order of preference: prose holds commas often, semicolons seldom and tabs hardly ever.
+DELIMITERS = "\t;,|"
+NO_DELIMITER = "\0"
+
+
+def iter_records(lines: Iterable[str], delimiter: str, path: FilePath) -> Iterator[Row]:
+    """Every record, empty ones too.
+
+    A quotation mark that cannot be CSV's own, as in ``"Great" book``, stays in the text.
+    """
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
+    numbered = enumerate(lines, 1)
+    again: deque[tuple[int, str]] = deque()
+
+    def take() -> tuple[int, str] | None:
+        return again.popleft() if again else next(numbered, None)
+
+    def record_lines(taken: list[tuple[int, str]]) -> Iterator[str]:
+        yield taken[0][1] + "\n"
+        for following in iter(take, None):
+            taken.append(following)
+            yield following[1] + "\n"
+
+    for number, line in iter(take, None):
+        if '"' not in line:
+            yield Row(number, line.split(delimiter))
+            continue
+        taken = [(number, line)]
+        reader = csv.reader(
+            record_lines(taken), delimiter=delimiter, strict=True, skipinitialspace=True
+        )
+        cells = None
+        with suppress(csv.Error):
+            cells = next(reader)
+        if len(taken) > 1 and delimiter == "\t":
+            # Much TSV is written with no quoting: lines that each have their tabs are rows.
+            tabs = {text.count("\t") for _, text in taken if text}
+            if cells is None or (len(tabs) == 1 and tabs != {0}):
+                cells = None
+                again.extendleft(reversed(taken[1:]))
+        elif cells is None and (len(taken) > 1 or line.count('"') % 2):
+            raise InputError(
+                path,
+                "a quoted cell that starts here is not closed, or is past the limit of "
+                f'{limits.LINE_CHARACTERS:,} characters. Close it, and write a " inside it as "".',
+                number,
+            )
+        yield Row(number, line.split(delimiter) if cells is None else cells)
+
+
+def sample_records(lines: list[str], delimiter: str) -> list[Row]:
+    """The records that are not empty among a file's first lines, as far as they can be read."""
+    rows = []
+    with suppress(InputError):
+        for row in iter_records(lines, delimiter, ""):
+            if any(map(str.strip, row.cells)):
+                rows.append(row)
+    return rows
+
+
+def find_delimiter(lines: list[str], has_header: Callable[[list[Row]], bool]) -> str:
+    """The delimiter that shows a header of several columns, or else gives the most even rows."""
+    if lines[0].lower().startswith("sep=") and len(lines[0].strip(" ")) == len("sep=;"):
+        return lines[0][4]
+    scores = {}
+    for delimiter in DELIMITERS:
+        rows = sample_records(lines, delimiter)
+        widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+        if widths:
+            evenness = max(widths.values()) / len(rows)
+            scores[delimiter] = (has_header([row for row in rows if len(row.cells) > 1]), evenness)
+    best = max(scores, key=scores.__getitem__, default=NO_DELIMITER)
+    named, evenness = scores.get(best, (False, 0))
+    if named:
+        return best
+    one_column = has_header(sample_records(lines, NO_DELIMITER)[:1])
+    return best if evenness >= 0.7 and not one_column else NO_DELIMITER

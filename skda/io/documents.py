@@ -1,0 +1,184 @@
+"""Documents and their labels, from any form of table."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from skda.io.columns import find_column, label_candidates, text_candidates
+from skda.io.errors import FilePath, InputError, quoted, warn
+from skda.io.labels import check_spellings, common_spellings
+from skda.io.source import Row, Source
+from skda.io.tables import Layout, Table, open_table
+from skda.io.workbook import as_text
+
+
+class Documents:
+    """A table, and the columns that hold its text and, if ``labeled``, its labels."""
+
+    def __init__(self, source: Source, layout: Layout, labeled: bool) -> None:
+        self.table: Table = open_table(source, layout, labeled)
+        self.path = source.path
+        if not self.table.sample:
+            raise InputError(self.path, "it has no documents. Check that it is the right file.")
+        self.label_at: int | None = None
+        if self.table.form in ("lines", "folder"):
+            self.text_at = [0] if self.table.form == "lines" else [1]
+            if labeled and self.table.form == "folder":
+                self.label_at = 2
+        else:
+            self._choose_columns(layout, labeled)
+        if labeled and self.label_at is None:
+            raise InputError(
+                self.path,
+                "it has no column of labels. Give a table with a column of text and one of "
+                "labels, and name them with --text-column and --label-column.",
+            )
+
+    def _choose_columns(self, layout: Layout, labeled: bool) -> None:
+        table = self.table
+        if labeled and layout.label_column is not None:
+            self.label_at = self._find([layout.label_column], "--label-column")[0]
+        free = [at for at in range(table.width) if at != self.label_at]
+        if layout.text_columns and (labeled or table.width > 1):
+            self.text_at = self._find(layout.text_columns, "--text-column")
+        else:
+            candidates = text_candidates(table.names, table.sample, free)
+            self.text_at = [self._only(candidates, "text", "--text-column")]
+        if self.label_at in self.text_at:
+            raise InputError(self.path, "--text-column and --label-column name the same column.")
+        if labeled and self.label_at is None:
+            free = [at for at in free if at not in self.text_at]
+            if candidates := label_candidates(table.names, table.sample, free):
+                self.label_at = self._only(candidates, "labels", "--label-column")
+
+    def _find(self, wanted: Sequence[str], option: str) -> list[int]:
+        """Those of the wanted columns that this file has, since files name theirs differently."""
+        places = {name: find_column(self.table.names, self.table.width, name) for name in wanted}
+        missing = ", ".join(quoted(name) for name, at in places.items() if at is None)
+        found = [at for at in places.values() if at is not None]
+        if not found:
+            again = " (repeat it where files differ)" if option == "--text-column" else ""
+            raise InputError(
+                self.path,
+                f"it has no column {missing}. Give {option}{again} one of "
+                f"{self.describe(range(self.table.width))}.",
+            )
+        if missing:
+            warn(self.path, f"it has no column {missing}; using {self.describe(found)}.")
+        return found
+
+    def _only(self, candidates: list[int], what: str, option: str) -> int:
+        if len(candidates) != 1:
+            among = self.describe(candidates or range(self.table.width))
+            problem = f"it is not evident which column holds the {what}. Give {option} one of"
+            raise InputError(self.path, f"{problem} {among}.")
+        return candidates[0]
+
+    def describe(self, columns: Sequence[int]) -> str:
+        """Some columns by their names, or else their numbers."""
+        names = self.table.names
+        shown = [quoted(names[at]) if names and names[at] else str(at + 1) for at in columns[:20]]
+        return ", ".join(shown) + (", ..." if len(columns) > 20 else "")
+
+    def _cell(self, row: Row, at: int) -> str:
+        cell = row.cells[at] if at < len(row.cells) else ""
+        if isinstance(cell, list | dict):
+            problem = f"{self.describe([at])} holds a list or an object. It must be one value."
+            raise InputError(self.path, problem, row.line)
+        return as_text(cell)
+
+    def text(self, row: Row) -> str:
+        """A row's text as the file has it; several columns are joined by a line break."""
+        return "\n".join([self._cell(row, at) for at in self.text_at])
+
+    def read(self) -> tuple[list[str], list[str | None]]:
+        """The text and label of every row that has text."""
+        texts, labels, blank = [], [], []
+        for row in self.table.rows:
+            label = "" if self.label_at is None else self._cell(row, self.label_at).strip()
+            if text := clean_text(self.text(row)):
+                texts.append(text)
+                labels.append(label or None)
+            elif label:
+                blank.append(row.line)
+        if not texts:
+            raise InputError(self.path, "it has no text. Check that it is the right file.")
+        if blank:
+            warn(self.path, f"left out {len(blank)} rows with no text, from line {blank[0]} on.")
+        spelling = common_spellings(Counter(filter(None, labels)))
+        if check_spellings(spelling, self.path, "--label-column"):
+            labels = list(map(spelling.get, labels))
+        return texts, labels
+
+
+def clean_text(text: str) -> str:
+    """Text as models see it: trimmed, and with accents composed."""
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def _layout(text_column: str | int | Sequence[str] | None, **fields: object) -> Layout:
+    columns = [text_column] if isinstance(text_column, str | int) else text_column or ()
+    return Layout(tuple(map(str, columns)), **fields)  # type: ignore[arg-type]
+
+
+def read_labeled(
+    path: FilePath,
+    text_column: str | int | Sequence[str] | None = None,
+    label_column: str | int | None = None,
+    *,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    header: bool | None = None,
+    sheet: str | None = None,
+) -> tuple[list[str], list[str | None]]:
+    """Read labelled documents from CSV, TSV, .xlsx, JSON, JSON Lines or a folder for each class.
+
+    Parameters
+    ----------
+    path : str or path
+        A file may be gzipped; ``-`` is standard input.
+    text_column, label_column : str or int, default=None
+        A name, or a number counted from 1; needed only where the columns are not evident.
+        Several text columns are joined.
+    encoding, delimiter, header, sheet : default=None
+        Detected unless given.
+
+    Returns
+    -------
+    texts : list of str
+    labels : list of str or None
+        ``None`` for an empty cell. Labels that differ in case or spacing get one spelling.
+
+    Examples
+    --------
+    >>> texts, labels = read_labeled("data/books.csv")
+    >>> sorted(set(labels))
+    ['negative', 'positive']
+    """
+    label = None if label_column is None else str(label_column)
+    layout = _layout(
+        text_column, label_column=label, delimiter=delimiter, header=header, sheet=sheet
+    )
+    return Documents(Source(path, encoding), layout, labeled=True).read()
+
+
+def read_texts(
+    path: FilePath,
+    text_column: str | int | Sequence[str] | None = None,
+    *,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    header: bool | None = None,
+    sheet: str | None = None,
+) -> list[str]:
+    """Read documents from a text file, one a line, or from any form of :func:`read_labeled`'s.
+
+    Empty documents are left out.
+
+    Examples
+    --------
+    >>> read_texts("data/books.csv") == read_labeled("data/books.csv")[0]
+    True
+    """
+    layout = _layout(text_column, delimiter=delimiter, header=header, sheet=sheet)
+    return Documents(Source(path, encoding), layout, labeled=False).read()[0]

@@ -1,0 +1,108 @@
+"""Rows written as CSV, TSV, JSON or .xlsx, in which users' text stays text."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from skda.io import limits
+from skda.io.errors import FilePath, InputError
+from skda.io.output import write_bytes, write_text
+from skda.io.source import suffix_of
+from skda.io.workbook import as_text
+
+OUTPUT_FORMS = ("csv", "tsv", "jsonl", "json", "xlsx")
+_FORMULA = re.compile(r"[\t\r]|\s*[=+@＝＋＠－-]")
+_NUMBER = re.compile(r"\s*[-+]?(?:[0-9]+(?:[.,][0-9]+)*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?%?|-")
+_CELL_CHARACTERS = 32_767  # as in Excel
+
+
+def form_of_name(path: FilePath) -> str | None:
+    """The form of table that a file's name asks for, if any."""
+    form = suffix_of(path).removeprefix(".").replace("ndjson", "jsonl")
+    return form if form in OUTPUT_FORMS else None
+
+
+def inert(text: str) -> str:
+    """Text with an apostrophe before it, if a spreadsheet would take it for a formula."""
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def write_table(
+    path: FilePath,
+    form: str,
+    names: Sequence[str],
+    rows: Iterable[Sequence],
+    delimiter: str = ",",
+) -> None:
+    """Write rows as they come, atomically. CSV, TSV and .xlsx have no header if no names."""
+    if form in ("jsonl", "json"):
+        write_json(path, (dict(zip(names, row, strict=True)) for row in rows), form == "json")
+    elif form == "xlsx":
+        _write_workbook(path, _under_header(names, rows))
+    else:
+        with write_text(path) as file:
+            writer = csv.writer(
+                file, delimiter="\t" if form == "tsv" else delimiter, lineterminator="\n"
+            )
+            writer.writerows(
+                [inert(as_text(cell)).replace("\r", "\n") for cell in row]
+                for row in _under_header(names, rows)
+            )
+
+
+def _under_header(names: Sequence[str], rows: Iterable[Sequence]) -> Iterator[Sequence]:
+    if names:
+        yield names
+    yield from rows
+
+
+def write_json(path: FilePath, records: Iterable[dict], as_array: bool = False) -> None:
+    """Write records as JSON Lines, or as an array with a record a line."""
+    encode = json.JSONEncoder(ensure_ascii=False, default=as_text).encode
+    with write_text(path) as file:
+        if not as_array:
+            file.writelines(encode(record) + "\n" for record in records)
+            return
+        file.write("[")
+        file.writelines(f"{',' if n else ''}\n{encode(record)}" for n, record in enumerate(records))
+        file.write("\n]\n")
+
+
+def _write_workbook(path: FilePath, rows: Iterable[Sequence]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    too_large = InputError(
+        path,
+        f".xlsx holds at most {limits.SHEET_ROWS:,} rows, and {_CELL_CHARACTERS:,} characters a "
+        "cell. Write CSV instead.",
+    )
+
+    def cell(value: Any) -> Any:
+        if not (isinstance(value, str | list | dict) or value is ...):
+            return value
+        # XML cannot hold control characters; this is Excel's spelling of them.
+        text = re.sub(
+            "[\0-\b\v-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)",
+            lambda found: f"_x{ord(found[0]):04X}_",
+            as_text(value),
+        )
+        if len(text) > _CELL_CHARACTERS:
+            raise too_large
+        typed = WriteOnlyCell(sheet, text)
+        typed.data_type = "s"
+        return typed
+
+    try:
+        for number, row in enumerate(rows, 1):
+            if number > limits.SHEET_ROWS:
+                raise too_large
+            sheet.append(list(map(cell, row)))
+    finally:
+        sheet.close()
+    with write_bytes(path) as file:
+        book.save(file)

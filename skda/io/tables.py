@@ -1,0 +1,198 @@
+"""Every form of documents, from a text file to a workbook, as a stream of rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+from skda.io import limits
+from skda.io.columns import find_named_header, first_full_row, looks_like_header
+from skda.io.delimited import NO_DELIMITER, find_delimiter, iter_records, sample_records
+from skda.io.errors import FilePath, InputError, quoted, warn
+from skda.io.json_records import iter_json_records, looks_like_json
+from skda.io.labels import label_key
+from skda.io.source import Row, Source
+from skda.io.text import iter_lines
+from skda.io.workbook import as_text, read_sheets
+
+_SAMPLE_ROWS = 200
+_FORM_OF_SUFFIX = {
+    **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
+}
+_LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the user says of a file; whatever is left out is detected."""
+
+    text_columns: tuple[str, ...] = ()
+    label_column: str | None = None
+    form: str | None = None
+    delimiter: str | None = None
+    header: bool | None = None
+    sheet: str | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.text_columns, *filter(None, [self.label_column])]
+
+
+class Table:
+    """Rows to be read once, with the first few at hand.
+
+    Attributes
+    ----------
+    form : {"lines", "csv", "json", "xlsx", "folder"}
+    names : list of str
+        Empty without a header. For JSON it grows as new keys are met, and a row has ``...``
+        for a key that it lacks.
+    """
+
+    def __init__(
+        self, path: FilePath, form: str, names: list[str], rows: Iterator[Row], delimiter: str = ","
+    ) -> None:
+        self.path, self.form, self.names, self.delimiter = path, form, names, delimiter
+        self.sample, self.rows = _peek(rows)
+        self.width = len(names) or max((len(row.cells) for row in self.sample), default=0)
+
+
+def _peek(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
+    sample = list(islice(rows, _SAMPLE_ROWS))
+    return sample, chain(sample, rows)
+
+
+def open_table(source: Source, layout: Layout, labeled: bool) -> Table:
+    """The rows of a source. Text that need have no labels and shows no header is a row a line."""
+    path = source.path
+    if source.is_folder:
+        return Table(path, "folder", ["file", "text", "label"], _folder_rows(source))
+    if source.workbook is not None:
+        return _with_header(path, "xlsx", _sheet_rows(source.workbook, path, layout), layout)
+    form = layout.form or _FORM_OF_SUFFIX.get(source.suffix)
+    if form == "json" or (form is None and looks_like_json(source.head)):
+        names: list[str] = []
+        return Table(path, "json", names, _json_rows(source, names))
+    if form != "lines":
+        delimiter = layout.delimiter or find_delimiter(
+            source.head_lines, lambda rows: find_named_header(rows, layout.names) is not None
+        )
+        if source.suffix == ".tsv" and not layout.delimiter and "\t" in source.head:
+            delimiter = "\t"
+        if form or labeled or layout.delimiter or _shows_header(source, delimiter, layout):
+            rows = iter_records(source.lines(), delimiter, path)
+            return _with_header(path, "csv", rows, layout, delimiter)
+    lines = (Row(number, [line]) for number, line in enumerate(source.lines(), 1))
+    return Table(path, "lines", [], lines)
+
+
+def _shows_header(source: Source, delimiter: str, layout: Layout) -> bool:
+    """Whether text that is not named as a table is plainly one."""
+    rows = sample_records(source.head_lines, delimiter)
+    at = find_named_header(rows, layout.names)
+    if at is None or delimiter == NO_DELIMITER:
+        return False
+    width = len(rows[at].cells)
+    return sum(len(row.cells) == width for row in rows[at:]) > max(1, 0.9 * len(rows[at:]))
+
+
+def _with_header(
+    path: FilePath, form: str, rows: Iterator[Row], layout: Layout, delimiter: str = ","
+) -> Table:
+    rows = (row for row in rows if any(as_text(cell).strip() for cell in row.cells))
+    sample, rows = _peek(rows)
+    if sample and form == "csv" and delimiter.join(sample[0].cells).lower() == f"sep={delimiter}":
+        sample, rows = _peek(islice(rows, 1, None))
+    if not sample:
+        return Table(path, form, [], rows, delimiter)
+    at = None if layout.header is False else find_named_header(sample, layout.names)
+    if at is None and layout.header is not False:
+        first = first_full_row(sample)
+        if layout.header or looks_like_header(sample[first:]):
+            at = first
+        if at is not None and not layout.header:
+            shown = quoted(" | ".join(map(as_text, sample[at].cells)))
+            warn(path, f"took {shown} for the header. If it is a document, give --no-header.")
+    names = [] if at is None else [as_text(cell).strip() for cell in sample[at].cells]
+    if form == "xlsx":
+        width = max(len(row.cells) for row in sample[at or 0 :])
+        names += [""] * (width - len(names)) if names else []
+    else:
+        widths = [len(row.cells) for row in sample]
+        width = len(names) or max(set(widths), key=lambda n: (widths.count(n), -n))
+    if width > limits.COLUMNS:
+        raise InputError(path, f"it is past the limit of {limits.COLUMNS:,} columns.")
+    body = islice(rows, 0 if at is None else at + 1, None)
+    return Table(path, form, names, _even_rows(path, body, names, width), delimiter)
+
+
+def _even_rows(path: FilePath, rows: Iterator[Row], names: list[str], width: int) -> Iterator[Row]:
+    for row in rows:
+        if len(row.cells) != width:
+            if any(as_text(cell).strip() for cell in row.cells[width:]):
+                raise InputError(
+                    path,
+                    f"the row has {len(row.cells)} cells where the table has {width} columns. "
+                    "Put quotation marks around a text that holds the delimiter, or name the "
+                    "right one with --delimiter.",
+                    row.line,
+                )
+            row = Row(row.line, [*row.cells, *[""] * (width - len(row.cells))][:width])
+        # Exports that were joined repeat their header.
+        if width == 1 or row.cells != names:
+            yield row
+
+
+def _sheet_rows(content: bytes, path: FilePath, layout: Layout) -> Iterator[Row]:
+    sheets = {name: _peek(rows) for name, rows in read_sheets(content, path).items()}
+    if layout.sheet is not None:
+        chosen = [name for name in sheets if label_key(name) == label_key(layout.sheet)]
+    else:
+        chosen = [n for n in sheets if find_named_header(sheets[n][0], layout.names) is not None]
+    if len(sheets) > 1 and len(chosen) != 1:
+        problem = f"choose one of its sheets with --sheet: {', '.join(map(quoted, sheets))}."
+        raise InputError(path, problem)
+    return sheets[(chosen or list(sheets))[0]][1]
+
+
+def _json_rows(source: Source, names: list[str]) -> Iterator[Row]:
+    places: dict[str, int] = {}
+    folded: dict[str, int] = {}
+    for line, record in iter_json_records(source.pieces(), source.path):
+        cells: list = [...] * len(names)
+        for key, value in record.items():
+            if key not in places:
+                places[key] = folded.setdefault(label_key(key), len(names))
+            # "Text" is the column "text", unless one record has both.
+            if places[key] < len(cells) and cells[places[key]] is not ...:
+                places[key] = len(names)
+            if places[key] == len(names):
+                names.append(key)
+                cells.append(...)
+            cells[places[key]] = value
+        if len(names) > limits.COLUMNS:
+            raise InputError(source.path, f"it is past the limit of {limits.COLUMNS:,} keys.", line)
+        if record:
+            yield Row(line, cells)
+
+
+def _folder_rows(source: Source) -> Iterator[Row]:
+    """A row for each file, whose label is the folder at the top that holds it."""
+    root = Path(source.path)
+    for number, path in enumerate(_walk(root, ()), 1):
+        name = path.relative_to(root)
+        text = "\n".join(iter_lines(path, encoding=source.encoding))
+        yield Row(number, [name.as_posix(), text, name.parts[0] if name.parts[1:] else ""])
+
+
+def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+    if folder.resolve() in above:  # a link back up
+        return
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith((".", "~$")) or path.name.lower() in _LITTER:
+            continue
+        if path.is_dir():
+            yield from _walk(path, (*above, folder.resolve()))
+        elif path.is_file():
+            yield path

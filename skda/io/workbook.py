@@ -1,0 +1,72 @@
+"""Rows from the sheets of an .xlsx file."""
+
+import io
+import json
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import Any
+
+from skda.io import limits
+from skda.io.errors import FilePath, InputError, quoted
+from skda.io.source import Row
+
+
+def as_text(cell: Any) -> str:
+    """A cell as a CSV file would have it; JSON's null and NaN are empty."""
+    if isinstance(cell, str):
+        return cell
+    if cell is None or cell is ... or cell != cell:
+        return ""
+    if isinstance(cell, bool | list | dict):
+        return json.dumps(cell, ensure_ascii=False)
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+@contextmanager
+def _reading(path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # openpyxl has no one error for a damaged file
+        problem = f"this is not a readable .xlsx file ({quoted(error, 60)}). Save it again as CSV."
+        raise InputError(path, problem) from None
+
+
+def read_sheets(content: bytes, path: FilePath) -> dict[str, Iterator[Row]]:
+    """The rows of each visible sheet that has any, by the sheet's name."""
+    import openpyxl
+
+    with _reading(path), warnings.catch_warnings(action="ignore"):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            size = sum(part.file_size for part in archive.infolist())
+        if size > limits.unpacked_limit(len(content)):
+            raise InputError(
+                path,
+                f"it unpacks to over {limits.PACKING_RATIO} times its size, which is past the "
+                "limit. Save it as CSV.",
+            )
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    sheets: dict[str, Iterator[Row]] = {}
+    for sheet in visible:
+        rows = _iter_rows(sheet, path)
+        if first := next((row for row in rows if any(map(as_text, row.cells))), None):
+            sheets[sheet.title] = chain([first], rows)
+    if not sheets:
+        raise InputError(path, "the workbook is empty.")
+    return sheets
+
+
+def _iter_rows(sheet: Any, path: FilePath) -> Iterator[Row]:
+    from openpyxl.utils.escape import unescape
+
+    with _reading(path):
+        sheet.reset_dimensions()  # the stated ones are often wrong
+        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            if number > limits.SHEET_ROWS:
+                raise InputError(path, f"a sheet cannot have over {limits.SHEET_ROWS:,} rows.")
+            yield Row(number, [unescape(v) if isinstance(v, str) else v for v in values])
