@@ -14,6 +14,7 @@ from skda.project import Links, Pairs, WordAligner
 from skda.project.symmetrize import symmetrize
 
 N_PAIRS = 20_000
+CHINESE_DEVELOPMENT_PAIRS = 150
 METHODS = ("grow-diag-final-and", "one-to-one")
 
 
@@ -47,6 +48,8 @@ def symmetrized(directions: list[list[str]], pairs: Pairs, method: str) -> Links
 def compare(language: str, n_pairs: int) -> list:
     """One table row. Both aligners learn from the test pairs' text too, as is usual."""
     gold = load_alignment(language)
+    if language == "zh":
+        gold = GoldAlignment._make(part[CHINESE_DEVELOPMENT_PAIRS:] for part in gold)
     pairs = gold.pairs + list(parallel_text(language, n_pairs))
     aligner = WordAligner()
     seconds, _ = timed(partial(aligner.fit_transform, pairs))

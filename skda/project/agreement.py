@@ -5,27 +5,27 @@ from typing import NamedTuple
 import numpy as np
 
 from skda._kernels import kernel, vector_kernel
-from skda.project.hmm import N_NEAR, count_jumps, link_posteriors, padded
+from skda.project.hmm import UNLINKED, count_moves, link_posteriors, padded
 from skda.project.lexicon import Lexicon, find_slot
 
 _PRIOR_STRENGTH = np.float32(8)
 _LIKE_SPELLING_COUNT = np.float32(3)
-_UNLINKED_WEIGHT = np.float32(0.12)
 _LEAST_COUNT = np.float32(0.02)
 
 
 class Side(NamedTuple):
     """One language's text, and the parameters of the HMM in which its tokens choose.
 
-    ``words``, ``spellings`` and ``frequencies`` have an entry for each token, and ``choices``
-    receives each token's position on the other side.
+    ``words``, ``spellings``, ``frequencies`` and ``classes`` (rows of ``moves``) have an entry
+    for each token, and ``choices`` receives each token's position on the other side.
     """
 
     offsets: np.ndarray
     words: np.ndarray
     spellings: np.ndarray
     frequencies: np.ndarray
-    jumps: np.ndarray
+    classes: np.ndarray
+    moves: np.ndarray
     choices: np.ndarray
 
 
@@ -60,12 +60,15 @@ def _posteriors(
         norms[i] = 1 / (other_totals[other.words[other.offsets[pair] + i]] + _PRIOR_STRENGTH)
     emission = np.zeros((n_tokens, padded(n)), dtype=np.float32)
     unlinked = np.empty(n_tokens, dtype=np.float32)
+    moves = np.empty((n_tokens, UNLINKED + 1), dtype=np.float32)
     for token in range(n_tokens):
+        for move in range(UNLINKED + 1):
+            moves[token, move] = side.moves[side.classes[side.offsets[pair] + token], move]
         frequency = side.frequencies[side.offsets[pair] + token]
         for i in range(n):
             emission[token, i] = (counts[token, i] + _PRIOR_STRENGTH * frequency) * norms[i]
-        unlinked[token] = _UNLINKED_WEIGHT * frequency
-    return link_posteriors(emission, unlinked, n, side.jumps)
+        unlinked[token] = moves[token, UNLINKED] * frequency
+    return link_posteriors(emission, unlinked, n, moves)
 
 
 @kernel
@@ -86,7 +89,7 @@ def _choose(
 def align_pairs(
     lexicon: Lexicon, source: Side, target: Side, pairs: np.ndarray, threshold: float, soft: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Fill in both sides' choices; return lexicon keys, their expected counts and jump counts.
+    """Fill in both sides' choices; return lexicon keys, their expected counts and move counts.
 
     A link counts as the product of its two posteriors or, if ``soft``, as the root of that,
     which lets a lexicon grow from nothing.
@@ -98,7 +101,7 @@ def align_pairs(
     # A pair's counts sum to no more than half its tokens.
     keys = np.empty(int(n_tokens / (2 * _LEAST_COUNT)) + 1, dtype=np.int64)
     expected = np.empty(len(keys), dtype=np.float32)
-    jumps = np.zeros((2, N_NEAR + 1))
+    moves = np.zeros((2, *source.moves.shape))
     least, n = _LEAST_COUNT * _LEAST_COUNT if soft else _LEAST_COUNT, 0
     for pair in pairs:
         s, t = source.offsets[pair], target.offsets[pair]
@@ -116,6 +119,6 @@ def align_pairs(
         target_choices = target.choices[t : t + len(forward)]
         _choose(reverse, forward, t, threshold, source_choices)
         _choose(forward, reverse, s, threshold, target_choices)
-        count_jumps(source_choices, t, jumps[0])
-        count_jumps(target_choices, s, jumps[1])
-    return keys[:n].copy(), expected[:n].copy(), jumps
+        count_moves(source_choices, source.classes[s:], t, moves[0])
+        count_moves(target_choices, target.classes[t:], s, moves[1])
+    return keys[:n].copy(), expected[:n].copy(), moves

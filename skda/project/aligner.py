@@ -28,6 +28,7 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _DIGIT = re.compile(r"\d")
 _FREQUENT = 30
 _N_BATCHES = 32
+_N_CLASSES = 200
 _SPELLING_LENGTH = 4
 _TRAINING_THRESHOLD = 0.3
 
@@ -64,9 +65,9 @@ class WordAligner(TransformerMixin, BaseEstimator):
         How often each occurs.
     link_counts_ : sparse array of shape (n_source_words, n_target_words)
         How often each pair of stems is expected to be linked.
-    jumps_ : ndarray of shape (2, 16)
-        For the source's and the target's tokens, the probability that the next link lies
-        -7 to 7 places on, and then that it lies farther off.
+    moves_ : ndarray of shape (2, 200, 17)
+        For each side's 199 commonest words and then for the rest, the weight of a link that
+        lies -7 to 7 places after the last one, of one farther off, and of no link.
     n_iter_ : int
 
     Examples
@@ -104,11 +105,11 @@ class WordAligner(TransformerMixin, BaseEstimator):
         stems = [self._stems(side) for side in (pairs.source, pairs.target)]
         self.source_words_, self.target_words_ = (side.words for side in stems)
         self.source_counts_, self.target_counts_ = (side.counts() for side in stems)
-        self.jumps_ = _first_jumps()
+        self.moves_ = np.tile(_first_moves(), (2, _N_CLASSES, 1))
         source, target, pieces = self._sides(*stems)
         if not len(pieces):
             raise ValueError("There is nothing to align: no pair has tokens on both sides.")
-        self.n_iter_ = self.n_iter or int(np.clip(800 / np.sqrt(len(pieces)), 2, 8))
+        self.n_iter_ = self.n_iter or int(np.clip(600 / np.sqrt(len(pieces)), 2, 8))
         shuffled = check_random_state(self.random_state).permutation(pieces)
         batches = [np.sort(batch) for batch in np.array_split(shuffled, _N_BATCHES) if len(batch)]
         with thread_map(self.n_jobs) as run:
@@ -168,10 +169,7 @@ class WordAligner(TransformerMixin, BaseEstimator):
             for keys, counts, _ in counted[batch]:
                 n_keys += add_counts(lexicon, keys, counts, 1.0)
             if not soft:
-                jumps = sum(part[2] for parts in counted for part in parts) + _first_jumps()
-                # A share of the first guess keeps an unusual word order possible.
-                shares = jumps / jumps.sum(axis=1, keepdims=True)
-                self.jumps_[:] = 0.75 * shares + 0.25 * _first_jumps()
+                self.moves_[:] = _estimate_moves(sum(m for parts in counted for _, _, m in parts))
         return lexicon
 
     def _shape(self) -> tuple[int, int]:
@@ -183,7 +181,7 @@ class WordAligner(TransformerMixin, BaseEstimator):
         side = side.rename(map(fold, side.words))
         whole = set(compress(side.words, side.counts() >= _FREQUENT) if known is None else known)
         return side.rename(
-            word if word in whole or _DIGIT.search(word) else word[: self.stem_length]
+            word if word in whole or _DIGIT.search(word) else _stem(word, self.stem_length)
             for word in side.words
         )
 
@@ -192,21 +190,24 @@ class WordAligner(TransformerMixin, BaseEstimator):
         offsets = _cut_long_pairs(source, target)
         spellings = encode(word[:_SPELLING_LENGTH] for word in source.words + target.words)[1]
         sides = []
-        for corpus, cuts, spelling, words, counts, jumps in zip(
+        for corpus, cuts, spelling, words, counts, moves in zip(
             (source, target),
             offsets,
             np.split(spellings, [len(source.words)]),
             (self.source_words_, self.target_words_),
             (self.source_counts_, self.target_counts_),
-            self.jumps_,
+            self.moves_,
             strict=True,
         ):
             # All unseen words share the last id, which has no links.
             ids = look_up(corpus.words, index_of(words)) % (len(words) + 1)
             frequencies = (np.append(counts, 1) / (counts.sum() + 1)).astype(np.float32)[ids]
+            classes = np.full(len(words) + 1, _N_CLASSES - 1)
+            commonest = np.argsort(-counts, kind="stable")[: _N_CLASSES - 1]
+            classes[commonest] = np.arange(len(commonest))
             choices = np.full(len(corpus.ids), -1)
             tokens = corpus.translate(ids), corpus.translate(spelling), frequencies[corpus.ids]
-            sides.append(Side(cuts, *tokens, jumps, choices))
+            sides.append(Side(cuts, *tokens, corpus.translate(classes[ids]), moves, choices))
         return sides[0], sides[1], np.flatnonzero(np.diff(offsets).all(axis=0))
 
     def _check_parameters(self) -> None:
@@ -228,10 +229,28 @@ def fold(word: str) -> str:
     return word.lower()
 
 
-def _first_jumps() -> np.ndarray:
-    """A mild liking for the next word, in both directions."""
+def _stem(word: str, length: int | None) -> str:
+    if length is not None and len(word) > 1 and unicodedata.east_asian_width(word[0]) == "W":
+        # One Chinese character says about as much as five letters.
+        return word[: max(1, length // 5)] + "-"
+    return word[:length]
+
+
+def _first_moves() -> np.ndarray:
+    """A mild liking for the next word; then the weights of a far jump and of no link."""
     near = 0.6 ** np.abs(np.arange(N_NEAR) - REACH - 1)
-    return np.tile(np.append(near / near.sum() * 0.7, 0.3), (2, 1)).astype(np.float32)
+    return np.append(0.7 * near / near.sum(), [0.3, 0.12]).astype(np.float32)
+
+
+def _estimate_moves(counts: np.ndarray) -> np.ndarray:
+    """Each class's moves, smoothed towards those of its side."""
+    overall = counts.sum(axis=1, keepdims=True) + _first_moves()
+    own = counts + 50 * overall / overall.sum(axis=2, keepdims=True)
+    shares = own / own[..., :-1].sum(axis=2, keepdims=True)
+    # Hard choices leave more tokens unlinked than the model should.
+    shares[..., -1] *= 0.7
+    # A share of the first guess keeps an unusual word order possible.
+    return 0.75 * shares + 0.25 * _first_moves()
 
 
 def _cut_long_pairs(source: Corpus, target: Corpus) -> np.ndarray:

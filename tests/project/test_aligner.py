@@ -37,7 +37,10 @@ def test_posteriors_equal_enumeration(n_tokens, n):
     rng = np.random.default_rng(n)
     emission = np.zeros((n_tokens, padded(n)), dtype=np.float32)
     emission[:, :n] = rng.random((n_tokens, n))
-    unlinked, jumps = rng.random(n_tokens, np.float32), rng.random(N_NEAR + 1, np.float32)
+    unlinked, jumps = (
+        rng.random(n_tokens, np.float32),
+        rng.random((n_tokens, N_NEAR + 1), np.float32),
+    )
     expected, total = np.zeros(emission.shape), 0.0
     for path in product([None, *range(n)], repeat=n_tokens):
         weight, at = 1.0, -1
@@ -45,8 +48,8 @@ def test_posteriors_equal_enumeration(n_tokens, n):
             if i is None:
                 weight *= unlinked[token]
                 continue
-            near = jumps[i - at + REACH] if abs(i - at) <= REACH else 0
-            weight, at = weight * (near + jumps[-1] / n) * emission[token, i], i
+            near = jumps[token, i - at + REACH] if abs(i - at) <= REACH else 0
+            weight, at = weight * (near + jumps[token, -1] / n) * emission[token, i], i
         total += weight
         for token, i in enumerate(path):
             if i is not None:
