@@ -169,7 +169,8 @@ class WordAligner(TransformerMixin, BaseEstimator):
             for keys, counts, _ in counted[batch]:
                 n_keys += add_counts(lexicon, keys, counts, 1.0)
             if not soft:
-                self.moves_[:] = _estimate_moves(sum(m for parts in counted for _, _, m in parts))
+                moves = [part[2] for parts in counted for part in parts]
+                self.moves_[:] = _estimate_moves(np.sum(moves, axis=0))
         return lexicon
 
     def _shape(self) -> tuple[int, int]:
