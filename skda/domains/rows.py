@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils import column_or_1d
 
 from skda.corpus.coded import Corpus, object_array
 
@@ -86,6 +87,14 @@ def label_array(y: Any) -> np.ndarray:
     return labels if labels.ndim == 1 else object_array(labels.tolist())
 
 
+def class_labels(y: Any) -> np.ndarray:
+    """``y`` as a 1-D array; a single column counts, as it does in scikit-learn."""
+    labels = label_array(y)
+    if len(labels) and is_tag_list(labels[0]):
+        return column_or_1d(np.array(labels.tolist(), dtype=object), warn=True)
+    return labels
+
+
 def is_tag_list(label: Any) -> bool:
     """Whether one entry of ``y`` is a sentence's tags rather than a class."""
     return isinstance(label, list | tuple | np.ndarray)
@@ -101,7 +110,9 @@ def count_rows(X: Any) -> int:
     """How many rows a list, matrix or container has."""
     if isinstance(X, str | bytes):
         raise ValueError("X must hold one document or sentence a row, not one string.")
-    return X.shape[0] if hasattr(X, "shape") else len(X)
+    if hasattr(X, "shape"):
+        return X.shape[0]
+    return len(np.asarray(X) if hasattr(X, "__array__") else X)
 
 
 def check_same_length(X: Any, y: Any) -> None:
@@ -129,5 +140,5 @@ def take_rows(X: Any, rows: Any) -> Any:
         return X.tocsr()[rows]
     if hasattr(X, "shape"):
         return X[rows]
-    items: Sequence = X if isinstance(X, Sequence) else np.asarray(X)
+    items: Any = X if isinstance(X, Sequence) else np.asarray(X)
     return [items[row] for row in rows.tolist()]

@@ -11,7 +11,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from skda.domains.routing import DomainAwareMixin, call_inner, fit_inner, native_labels
-from skda.domains.rows import check_same_length, has_label, label_array, take_rows
+from skda.domains.rows import check_same_length, class_labels, has_label, label_array, take_rows
 
 
 def inner_has(method: str) -> Callable[[Any], bool]:
@@ -26,6 +26,9 @@ def labeled_rows(X: Any, y: Any, *row_params: Any) -> tuple:
     known = has_label(labels)
     if not known.any():
         raise ValueError("No row has a label, so there is nothing to score against.")
+    for values in row_params:
+        if values is not None:
+            check_same_length(labels, values)
     kept = (None if values is None else np.asarray(values)[known] for values in row_params)
     return (X if known.all() else take_rows(X, known), native_labels(labels[known]), *kept)
 
@@ -109,6 +112,8 @@ class LabeledOnly(Wrapper):
         self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
     ) -> "LabeledOnly":
         """Fit a clone of ``estimator`` on the rows that have a label."""
+        if is_classifier(self.estimator):
+            y = class_labels(y)
         if not has_label(y).any():
             raise ValueError("No row has a label. Give at least some labelled rows.")
         X, y, sample_weight, sample_domain = labeled_rows(X, y, sample_weight, sample_domain)

@@ -1,0 +1,14 @@
+"""Text classifiers that learn from raw target text."""
+
+from skda.classify.mcl import MCLClassifier
+from skda.classify.naive_bayes import EMNaiveBayes
+from skda.classify.vectorizer import TextVectorizer
+from skda.classify.weighter import DensityRatioWeighter, density_ratio
+
+__all__ = [
+    "DensityRatioWeighter",
+    "EMNaiveBayes",
+    "MCLClassifier",
+    "TextVectorizer",
+    "density_ratio",
+]

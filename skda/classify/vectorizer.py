@@ -1,0 +1,205 @@
+"""Strings to sparse counts."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags, check_scalar
+from sklearn.utils.validation import check_is_fitted
+
+from skda._progress import progress
+from skda.classify.ngrams import (
+    Batch,
+    TermSpec,
+    build_table,
+    count_texts,
+    look_up_terms,
+    term_batches,
+)
+
+
+class TextVectorizer(TransformerMixin, BaseEstimator):
+    """Count the words, or n-grams, of each text.
+
+    Text is NFKC-normalised and case-folded. A token is a run of letters and digits, or one
+    character of Chinese, Japanese, Korean, Thai, Lao, Khmer or Burmese, so no segmenter is
+    needed. Apostrophes separate tokens.
+
+    Parameters
+    ----------
+    ngram_range : (int, int), default=(1, 1)
+        The shortest and longest run of tokens to count.
+    min_df : int, default=1
+        Keep the terms that at least this many texts hold.
+    max_features : int, optional
+        Keep only this many terms, those in the most texts.
+    binary : bool, default=False
+        Count a term once a text.
+    punctuation : bool, default=False
+        Make a token of each punctuation mark, symbol and emoji.
+    opening : int, default=0
+        Also count the n-grams within this many first tokens as terms of their own, spelt
+        ``^like this``, so that a model can weigh titles and subject lines more.
+    prefix : int, default=0
+        Also count each word's first so many characters, spelt ``delig-``: a stem that needs
+        no knowledge of the language.
+
+    Attributes
+    ----------
+    keys_ : ndarray of uint64, shape (n_features,)
+        The hash of each column's term. Columns are in alphabetical order.
+    terms_ : str
+        The terms, one a line; ``get_feature_names_out`` gives them as an array.
+
+    Examples
+    --------
+    >>> words = TextVectorizer()
+    >>> words.fit_transform(["Good, good knife", "好刀"]).toarray()
+    array([[2., 1., 0., 0.],
+           [0., 0., 1., 1.]], dtype=float32)
+    >>> words.get_feature_names_out().tolist()
+    ['good', 'knife', '刀', '好']
+    """
+
+    _table: Any = None
+
+    def __init__(
+        self,
+        ngram_range: tuple[int, int] = (1, 1),
+        *,
+        min_df: int = 1,
+        max_features: int | None = None,
+        binary: bool = False,
+        punctuation: bool = False,
+        opening: int = 0,
+        prefix: int = 0,
+    ) -> None:
+        self.ngram_range = ngram_range
+        self.min_df = min_df
+        self.max_features = max_features
+        self.binary = binary
+        self.punctuation = punctuation
+        self.opening = opening
+        self.prefix = prefix
+
+    def fit(self, X: Any, y: Any = None) -> "TextVectorizer":
+        """Learn the terms of all rows, labelled or not."""
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> sparse.csr_matrix:
+        """Learn the terms and count them."""
+        self._check_parameters()
+        texts = _checked_texts(X)
+        if not texts:
+            raise ValueError("X holds no text.")
+        keys = self._frequent_keys(texts)
+        table = build_table(keys)
+        terms = np.full(len(keys), None)
+        spelt = np.zeros(len(keys), dtype=bool)
+        blocks = []
+        for batch in self._batches(texts, "Counting terms"):
+            columns, row_starts, places = look_up_terms(table, batch.keys, batch.offsets)
+            fresh = np.flatnonzero(~spelt[columns])
+            new, first = np.unique(columns[fresh], return_index=True)
+            if len(new):
+                terms[new], spelt[new] = batch.spell(places[fresh[first]], self.prefix), True
+            blocks.append((columns.copy(), row_starts))
+        order = np.array(sorted(range(len(keys)), key=terms.tolist().__getitem__))
+        self.keys_, self.terms_ = keys[order], "\n".join(terms[order])
+        self._table = None
+        renumber = np.argsort(order).astype(np.int32)
+        blocks.reverse()
+        matrices = []
+        while blocks:
+            columns, row_starts = blocks.pop()
+            matrices.append(self._matrix(renumber[columns], row_starts))
+        return sparse.vstack(matrices, "csr")
+
+    def transform(self, X: Any) -> sparse.csr_matrix:
+        """Count the known terms of each text."""
+        if not hasattr(self, "keys_"):
+            check_is_fitted(self)
+        if self._table is None:
+            self._table = build_table(self.keys_)
+        blocks = [
+            self._matrix(*look_up_terms(self._table, batch.keys, batch.offsets)[:2])
+            for batch in term_batches(_checked_texts(X), self._spec())
+        ]
+        if not blocks:
+            return sparse.csr_matrix((0, len(self.keys_)), dtype=np.float32)
+        return blocks[0] if len(blocks) == 1 else sparse.vstack(blocks, "csr")
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Each column's term."""
+        check_is_fitted(self)
+        return np.array(self.terms_.split("\n"), dtype=object)
+
+    def _check_parameters(self) -> None:
+        if np.shape(self.ngram_range) != (2,):
+            raise ValueError(f"ngram_range must be a pair like (1, 2), not {self.ngram_range!r}.")
+        shortest, longest = self.ngram_range
+        whole = (int, np.integer)
+        check_scalar(shortest, "ngram_range[0]", whole, min_val=1)
+        check_scalar(longest, "ngram_range[1]", whole, min_val=shortest)
+        check_scalar(self.min_df, "min_df", whole, min_val=1)
+        check_scalar(self.opening, "opening", whole, min_val=0)
+        check_scalar(self.prefix, "prefix", whole, min_val=0)
+        if self.max_features is not None:
+            check_scalar(self.max_features, "max_features", whole, min_val=1)
+
+    def _spec(self) -> TermSpec:
+        shortest, longest = self.ngram_range
+        return TermSpec(
+            int(shortest), int(longest), int(self.opening), int(self.prefix), bool(self.punctuation)
+        )
+
+    def _batches(self, texts: list[str], label: str) -> Iterator[Batch]:
+        with progress(label, total=len(texts), unit=" texts") as bar:
+            for batch in term_batches(texts, self._spec()):
+                yield batch
+                bar.update(len(batch.offsets) - 1)
+
+    def _frequent_keys(self, texts: list[str]) -> np.ndarray:
+        keys, n_texts = count_texts(self._batches(texts, "Finding terms"))
+        if not len(keys):
+            raise ValueError("The texts hold no words.")
+        kept = np.flatnonzero(n_texts >= self.min_df)
+        if not len(kept):
+            raise ValueError(f"No term is in {self.min_df} texts. Lower min_df or add texts.")
+        if self.max_features is not None and len(kept) > self.max_features:
+            kept = kept[np.argsort(-n_texts[kept], kind="stable")[: self.max_features]]
+        return keys[kept]
+
+    def _matrix(self, columns: np.ndarray, row_starts: np.ndarray) -> sparse.csr_matrix:
+        ones = np.ones(len(columns), dtype=np.float32)
+        shape = (len(row_starts) - 1, len(self.keys_))
+        counts = sparse.csr_matrix((ones, columns, row_starts), shape=shape)
+        counts.sum_duplicates()
+        if self.binary:
+            counts.data[:] = 1
+        return counts
+
+    def __getstate__(self) -> dict:
+        return {name: value for name, value in super().__getstate__().items() if name != "_table"}
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        return tags
+
+
+def _checked_texts(X: Any) -> list[str]:
+    if isinstance(X, str | bytes):
+        raise ValueError("X must be a list of texts, not one string.")
+    if len(getattr(X, "shape", ())) > 1:
+        raise ValueError(f"X must be one column of texts, but its shape is {X.shape}.")
+    texts = list(X)
+    for kind in set(map(type, texts)):
+        if not issubclass(kind, str):
+            row = next(row for row, text in enumerate(texts) if not isinstance(text, str))
+            raise ValueError(f"Each text must be a string, but row {row} is {texts[row]!r:.40}.")
+    return texts
