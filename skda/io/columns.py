@@ -58,14 +58,18 @@ def _recurs(rows: Sequence[Row], at: int, columns: Collection[int]) -> bool:
     )
 
 
+def named_columns(row: Row, given: Collection[str]) -> list[int]:
+    """The cells of a row that are known or given column names."""
+    names = _KNOWN_NAMES | {label_key(name) for name in given if not name.isdecimal()}
+    return [at for at, key in enumerate(_keys(row)) if key in names or _is_compound(key)]
+
+
 def find_named_header(rows: Sequence[Row], given: Collection[str] = ()) -> int | None:
     """The place of the first row that has a known or given column name, under any title."""
-    names = _KNOWN_NAMES | {label_key(name) for name in given if not name.isdecimal()}
     widths = [sum(map(bool, _keys(row))) for row in rows[: _TITLE_ROWS + 20]]
     found = []
     for at, row in enumerate(rows[:_TITLE_ROWS]):
-        keys = _keys(row)
-        named = [c for c, key in enumerate(keys) if key in names or _is_compound(key)]
+        named = named_columns(row, given)
         if named and (widths[at] > 1 or max(widths) == 1 or at == 0):
             is_data = _recurs(rows, at, named) and len(named) < 2
             # Rows above a header are a title, unless they look like the rows below it.

@@ -1,6 +1,7 @@
 """Tagged sentences in CoNLL columns and CoNLL-U."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
@@ -12,6 +13,7 @@ from skda.io import limits
 from skda.io.delimited import iter_records
 from skda.io.errors import FilePath, InputError, quoted
 from skda.io.labels import SPAN_TAG, check_spellings, common_tag_spellings, label_key
+from skda.io.sentences import check_sentence_length
 from skda.io.source import Source
 from skda.io.workbook import as_text, read_sheets
 
@@ -75,9 +77,12 @@ def looks_like_conll(source: Source, known_tags: Collection[str] = ()) -> bool:
         return True
     if sum(not set(row[1:]).isdisjoint(known_tags) for row in rows) > 0.9 * len(rows):
         return True
-    # Otherwise: runs of lines between empty ones, each line a few short cells.
+    # Otherwise: runs of lines between empty ones, each line a few short cells that end in a tag.
     gaps = sum(not line.strip() for line in lines)
     cells = list(chain.from_iterable(rows))
+    ends = [row[-1] for row in rows]
+    if width > 1 and len(set(ends)) > len(ends) / 2 and sum(map(str.islower, ends)) > len(ends) / 2:
+        return False
     return 0 < gaps < len(rows) / 2 and sum(map(len, cells)) < 8 * len(cells)
 
 
@@ -86,13 +91,8 @@ def _iter_blocks(lines: Iterable[str], path: FilePath) -> Iterator[Block]:
     for number, line in enumerate(lines, 1):
         if line and not line.isspace():
             block.lines.append(line)
-            if number - block.start >= limits.SENTENCE_TOKENS:
-                raise InputError(
-                    path,
-                    f"the sentence is past the limit of {limits.SENTENCE_TOKENS:,} tokens. "
-                    "Put an empty line after each sentence.",
-                    block.start,
-                )
+            if len(block.lines) > limits.SENTENCE_TOKENS:
+                check_sentence_length(len(block.lines), path, block.start)
         else:
             if block.lines:
                 yield block
@@ -121,7 +121,7 @@ class ConllFile:
         while size < _SAMPLE_LINES and (block := next(blocks, None)):
             head.append(block)
             size += len(block.lines)
-        self.blocks = chain(head, blocks)
+        self.blocks: Iterable[Block] = chain(head, blocks)
         rows = self._sample_rows(head)
         self.width = Counter(map(len, rows.values())).most_common(1)[0][0]
         self.names: list[str] = []
@@ -219,7 +219,8 @@ class ConllFile:
         if self.numbered and not cells[0].isdigit() and _TOKEN_ID.fullmatch(cells[0]):
             return None
         tag = "" if self.tag_at is None else cells[self.tag_at].strip()
-        return intern(cells[self.token_at]), None if tag in ("", UNKNOWN_TAG) else intern(tag)
+        token = unicodedata.normalize("NFC", cells[self.token_at])
+        return intern(token), None if tag in ("", UNKNOWN_TAG) else intern(tag)
 
     def entries(self, block: Block) -> list[tuple[str, str | None] | None]:
         """For each line of a block, its token and tag, or None where it has no token."""
@@ -236,13 +237,18 @@ class ConllFile:
                 block.start + block.lines.index(line, skipped),
             ) from None
 
-    def tagged_sentences(self) -> tuple[list[list[str]], list[list[str | None]]]:
-        """Read the rest of the file."""
+    def read(self) -> tuple[list[list[str]], list[list[str | None]]]:
+        """Every sentence, and its tags as they are written."""
         sentences, tags = [], []
         for block in self.blocks:
             for part in split_at_documents(block, self.entries(block)):
                 sentences.append([token for token, _ in part])
                 tags.append([tag for _, tag in part])
+        return sentences, tags
+
+    def tagged_sentences(self) -> tuple[list[list[str]], list[list[str | None]]]:
+        """Every sentence, and its tags with one spelling for each; there must be some."""
+        sentences, tags = self.read()
         counts = Counter(chain.from_iterable(tags))
         counts.pop(None, None)
         if not counts:

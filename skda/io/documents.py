@@ -112,8 +112,8 @@ class Documents:
 
 
 def clean_text(text: str) -> str:
-    """Text as models see it: trimmed, and with accents composed."""
-    return unicodedata.normalize("NFC", text.strip())
+    """Text as models see it: trimmed, with plain spaces, and with accents composed."""
+    return unicodedata.normalize("NFC", text.strip().replace("\xa0", " "))
 
 
 def _layout(text_column: str | int | Sequence[str] | None, **fields: object) -> Layout:

@@ -10,7 +10,8 @@ from skda.io import limits
 from skda.io.errors import FilePath, InputError, warn
 
 SPAN_TAG = re.compile(r"O|[BIES]-.+", re.IGNORECASE)
-_WHOLE_NUMBER = re.compile(r"-?\d+\.0+")
+# A column of whole numbers with an empty cell is often saved as 1.0, 2.0.
+_IDLE_ENDING = re.compile(r"-?\d+\.0+|[\w ]{3,}\.")
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060"))
 
 
@@ -18,8 +19,7 @@ def label_key(label: Any) -> str:
     """What two spellings of one label or header have in common."""
     text = unicodedata.normalize("NFKC", str(label)).translate(_INVISIBLE)
     key = " ".join(text.casefold().split())
-    # A column of whole numbers with an empty cell is often saved as 1.0, 2.0.
-    return key.partition(".")[0] if _WHOLE_NUMBER.fullmatch(key) else key
+    return key.partition(".")[0] if _IDLE_ENDING.fullmatch(key) else key
 
 
 def common_spellings(counts: Mapping[Any, int]) -> dict:

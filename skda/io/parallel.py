@@ -1,11 +1,12 @@
 """Parallel text, and word links in ``i-j`` form."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from skda.io.errors import FilePath, InputError, display_name, quoted
 from skda.io.output import write_text
-from skda.io.text import iter_lines, read_lines
+from skda.io.text import iter_lines
 
 _LINK = re.compile(r"[0-9]{1,9}-[0-9]{1,9}")
 
@@ -21,7 +22,10 @@ def read_parallel(
     >>> len(english) == len(spanish)
     True
     """
-    left, right = read_lines(source, encoding=encoding), read_lines(target, encoding=encoding)
+    left, right = (
+        [unicodedata.normalize("NFC", line) for line in iter_lines(path, encoding=encoding)]
+        for path in (source, target)
+    )
     for path, lines in ((source, left), (target, right)):
         if not any(map(str.strip, lines)):
             raise InputError(path, "it has no text. Check that it is the right file.")

@@ -1,20 +1,24 @@
 """Rows written as CSV, TSV, JSON or .xlsx, in which users' text stays text."""
 
 import csv
+import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from typing import Any
 
 from skda.io import limits
-from skda.io.errors import FilePath, InputError
+from skda.io.delimited import NO_DELIMITER
+from skda.io.errors import FilePath, InputError, quoted
 from skda.io.output import write_bytes, write_text
-from skda.io.source import suffix_of
+from skda.io.source import Row, suffix_of
+from skda.io.tables import Table
 from skda.io.workbook import as_text
 
 OUTPUT_FORMS = ("csv", "tsv", "jsonl", "json", "xlsx")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+@＝＋＠－-]")
-_NUMBER = re.compile(r"\s*[-+]?(?:[0-9]+(?:[.,][0-9]+)*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?%?|-")
+_NUMBER = re.compile(r" *[-+]?(?:[0-9]+(?:[.,][0-9]+)*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?%?|-")
 _CELL_CHARACTERS = 32_767  # as in Excel
 
 
@@ -50,6 +54,60 @@ def write_table(
                 [inert(as_text(cell)).replace("\r", "\n") for cell in row]
                 for row in _under_header(names, rows)
             )
+
+
+def write_extended(
+    path: FilePath,
+    form: str | None,
+    table: Table,
+    new_names: Sequence[str],
+    rows: Iterable[tuple[Row, Sequence]],
+) -> None:
+    """Write a table's rows with further cells after each; by default, in the table's own form."""
+    delimiter = table.delimiter if table.delimiter != NO_DELIMITER else ","
+    if form is None:
+        form = "csv" if table.form != "json" else "json" if table.is_array else "jsonl"
+    elif delimiter == "\t":
+        delimiter = ","
+    own = {"lines": ["text"], "folder": ["file"]}.get(table.form, table.names)
+    width = len(own) or table.width
+    if form in ("json", "jsonl"):
+        write_json(path, _records(own or [""] * width, new_names, rows), form == "json")
+        return
+
+    def joined() -> Iterator[list]:
+        for row, new in rows:
+            if table.form == "json" and len(row.cells) > width:
+                problem = f"the key {quoted(own[width])} is new, and a table cannot grow a column."
+                raise InputError(table.path, f"{problem} Use --format jsonl.", row.line)
+            yield [*row.cells[:width], *[None] * (width - len(row.cells)), *new]
+
+    names = [*own, *_distinct([*own, *new_names])[width:]] if own else []
+    write_table(path, form, names, joined(), delimiter)
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """The names, numbered where they are empty or taken, so that none hides another."""
+    found: dict[str, None] = {}
+    for at, name in enumerate(names, 1):
+        numbered = (f"{name or f'column_{at}'}{f'_{n}' if n > 1 else ''}" for n in count(1))
+        found[next(candidate for candidate in numbered if candidate not in found)] = None
+    return list(found)
+
+
+def _records(
+    own: list[str], new_names: Sequence[str], rows: Iterable[tuple[Row, Sequence]]
+) -> Iterator[dict]:
+    keys: list[str] = []
+    for row, new in rows:
+        if len(keys) != len(own) + len(new):
+            keys = _distinct([*own, *new_names])
+        record = {
+            key: cell
+            for key, cell in zip(keys[: len(own)], row.cells, strict=False)
+            if cell is not ...
+        }
+        yield record | dict(zip(keys[len(own) :], new, strict=True))
 
 
 def _under_header(names: Sequence[str], rows: Iterable[Sequence]) -> Iterator[Sequence]:
@@ -104,5 +162,6 @@ def _write_workbook(path: FilePath, rows: Iterable[Sequence]) -> None:
             sheet.append(list(map(cell, row)))
     finally:
         sheet.close()
+    book.save(content := io.BytesIO())
     with write_bytes(path) as file:
-        book.save(file)
+        file.write(content.getbuffer())

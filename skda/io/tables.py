@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from skda.io import limits
-from skda.io.columns import find_named_header, first_full_row, looks_like_header
+from skda.io.columns import find_named_header, first_full_row, looks_like_header, named_columns
 from skda.io.delimited import NO_DELIMITER, find_delimiter, iter_records, sample_records
 from skda.io.errors import FilePath, InputError, quoted, warn
 from skda.io.json_records import iter_json_records, looks_like_json
@@ -50,6 +50,8 @@ class Table:
         for a key that it lacks.
     """
 
+    is_array = False
+
     def __init__(
         self, path: FilePath, form: str, names: list[str], rows: Iterator[Row], delimiter: str = ","
     ) -> None:
@@ -73,7 +75,9 @@ def open_table(source: Source, layout: Layout, labeled: bool) -> Table:
     form = layout.form or _FORM_OF_SUFFIX.get(source.suffix)
     if form == "json" or (form is None and looks_like_json(source.head)):
         names: list[str] = []
-        return Table(path, "json", names, _json_rows(source, names))
+        table = Table(path, "json", names, _json_rows(source, names))
+        table.is_array = source.head.lstrip().startswith("[")
+        return table
     if form != "lines":
         delimiter = layout.delimiter or find_delimiter(
             source.head_lines, lambda rows: find_named_header(rows, layout.names) is not None
@@ -92,6 +96,10 @@ def _shows_header(source: Source, delimiter: str, layout: Layout) -> bool:
     rows = sample_records(source.head_lines, delimiter)
     at = find_named_header(rows, layout.names)
     if at is None or delimiter == NO_DELIMITER:
+        return False
+    # "Review, then buy" is a sentence.
+    is_spaced = any(cell.startswith(" ") for cell in rows[at].cells)
+    if is_spaced and len(named_columns(rows[at], layout.names)) < 2:
         return False
     width = len(rows[at].cells)
     return sum(len(row.cells) == width for row in rows[at:]) > max(1, 0.9 * len(rows[at:]))
@@ -123,13 +131,26 @@ def _with_header(
         width = len(names) or max(set(widths), key=lambda n: (widths.count(n), -n))
     if width > limits.COLUMNS:
         raise InputError(path, f"it is past the limit of {limits.COLUMNS:,} columns.")
+    if at is None and form == "csv":
+        at = next(n for n, row in enumerate(sample) if len(row.cells) >= width) - 1
+        if at >= 0:
+            warn(path, f"took what is above line {sample[at + 1].line} for a title.")
     body = islice(rows, 0 if at is None else at + 1, None)
-    return Table(path, form, names, _even_rows(path, body, names, width), delimiter)
+    return Table(path, form, names, _even_rows(path, body, names, width, form == "csv"), delimiter)
 
 
-def _even_rows(path: FilePath, rows: Iterator[Row], names: list[str], width: int) -> Iterator[Row]:
+def _even_rows(
+    path: FilePath, rows: Iterator[Row], names: list[str], width: int, warns_of_short_rows: bool
+) -> Iterator[Row]:
     for row in rows:
         if len(row.cells) != width:
+            if len(row.cells) < width and warns_of_short_rows:
+                warns_of_short_rows = False
+                warn(
+                    path,
+                    f"line {row.line}, and perhaps others, has fewer than {width} cells; the rest "
+                    "are taken as empty. If it continues a text, put quotation marks around that.",
+                )
             if any(as_text(cell).strip() for cell in row.cells[width:]):
                 raise InputError(
                     path,

@@ -14,6 +14,8 @@ from skda.io import limits
 from skda.io.errors import STANDARD_STREAM, FilePath, InputError
 
 _BLOCK_BYTES = 2**18
+_SAMPLE_BYTES = 2**11
+_ASCII = bytes(range(1, 128))
 _GZIP_MAGIC = b"\x1f\x8b"
 # One legacy encoding for each script: near relatives cannot be told apart in a short file.
 _ENCODINGS = (
@@ -94,12 +96,13 @@ def decode_blocks(blocks: Iterable[bytes], path: FilePath, encoding: str | None)
         raise InputError(path, problem, line) from None
 
 
-def _detect_encoding(sample: bytes, path: FilePath) -> str:
+def _detect_encoding(block: bytes, path: FilePath) -> str:
     import chardet
 
-    found = chardet.detect(
-        sample, max_bytes=len(sample), include_encodings=_ENCODINGS, compat_names=False
-    )
+    # With a short sample, a damaged byte further on is an error, not a vote for another encoding.
+    start = max(0, len(block) - len(block.lstrip(_ASCII)) - _SAMPLE_BYTES // 8)
+    sample = block[start : start + _SAMPLE_BYTES]
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
     if found["encoding"] is None:
         raise InputError(
             path,

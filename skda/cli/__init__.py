@@ -1,0 +1,31 @@
+"""The ``skda`` command. It parses, reads, calls the library and prints.
+
+Commands import numpy, scikit-learn and numba only when they run, so that help is instant.
+"""
+
+import click
+
+import skda
+from skda.cli.cluster import cluster
+from skda.cli.console import FriendlyGroup
+from skda.cli.denoise import denoise
+from skda.cli.evaluate import evaluate
+from skda.cli.parallel import align, project
+from skda.cli.predict import predict
+from skda.cli.report import report
+from skda.cli.train import train
+
+__all__ = ["main"]
+
+
+@click.group(
+    cls=FriendlyGroup,
+    commands=[train, predict, evaluate, report, cluster, align, project, denoise],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(skda.__version__, prog_name="skda")
+def main() -> None:
+    """Text classifiers and taggers for a domain or language that has no labels.
+
+    Any file may be gzipped, and - is standard input or output.
+    """

@@ -1,0 +1,80 @@
+"""What commands tell the user, on standard error: notes, warnings, and one line for a mistake."""
+
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from skda.io.errors import FilePath, InputError, InputWarning
+
+
+class MistakeError(click.ClickException):
+    """Something that the user can put right."""
+
+    exit_code = 2
+
+
+def note(message: str) -> None:
+    """Say what is going on, unless --quiet was given."""
+    if not click.get_current_context().meta.get("skda.quiet"):
+        click.echo(message, err=True)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    click.echo(f"Warning: {message}", err=True)
+
+
+@contextmanager
+def _exiting_on_sigterm() -> Iterator[None]:
+    """Unwind on a plain kill, so that a half-written temporary file is removed."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+class FriendlyGroup(click.Group):
+    """Turns the library's errors into one message each, with no traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with _exiting_on_sigterm(), warnings.catch_warnings():
+                warnings.simplefilter("always", InputWarning)
+                warnings.showwarning = _show_warning
+                return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (ValueError, ImportError) as error:
+            raise MistakeError(str(error)) from None
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise MistakeError(f"{place}{error.strerror or error}. No file was changed.") from None
+        except MemoryError:
+            raise click.ClickException("Out of memory. Try a part of the data.") from None
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(128 + signal.SIGINT)
+
+
+@contextmanager
+def working_on(path: FilePath) -> Iterator[None]:
+    """Show the library's progress bars on a terminal, and name a file in its errors."""
+    from skda._progress import show_progress
+
+    quiet = click.get_current_context().meta.get("skda.quiet")
+    try:
+        with show_progress(sys.stderr.isatty() and not quiet):
+            yield
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(path, str(error)) from None

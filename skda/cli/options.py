@@ -1,0 +1,85 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+FILE = click.Path(allow_dash=True, readable=False)
+_DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
+
+
+def _delimiter(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
+    value = _DELIMITERS.get(value or "", value)
+    if value is not None and (len(value) != 1 or value in '"\r\n '):
+        raise click.BadParameter("give one character, or the word tab.")
+    return value
+
+
+def _remember_quiet(context: click.Context, _: click.Parameter, value: bool) -> None:
+    context.meta["skda.quiet"] = value
+
+
+def _together(*options: Callable) -> Callable:
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def output(metavar: str, required: bool = True) -> Callable:
+    """``-o``, which is standard output where it may be left out."""
+    default: dict = {"required": True} if required else {"default": "-"}
+    return click.option(
+        "-o", "--output", type=FILE, metavar=metavar, help="The file to write.", **default
+    )
+
+
+common = _together(
+    click.option("--encoding", metavar="NAME", help="Of every input file; detected if not given."),
+    click.option(
+        "-q",
+        "--quiet",
+        is_flag=True,
+        expose_value=False,
+        callback=_remember_quiet,
+        help="Show no progress.",
+    ),
+)
+tables = _together(
+    click.option(
+        "--text-column",
+        "text_columns",
+        multiple=True,
+        metavar="NAME",
+        help="By name, or by number from 1. Repeat it to join columns, or where files differ.",
+    ),
+    click.option("--delimiter", callback=_delimiter, help="Of tables; detected if not given."),
+    click.option("--header/--no-header", default=None, help="Whether tables name their columns."),
+    click.option("--sheet", metavar="NAME", help="The sheet of an .xlsx file."),
+    click.option(
+        "--input-format",
+        "form",
+        type=click.Choice(["lines", "csv", "json", "conll"]),
+        help="Of unlabelled text; detected if not given.",
+    ),
+)
+label_column = click.option("--label-column", metavar="NAME", help="By name, or by number from 1.")
+tag_column = click.option(
+    "--tag-column",
+    metavar="N",
+    help="By number from 1, or by name such as xpos.  [default: the last; in CoNLL-U, upos]",
+)
+tokenized = click.option("--tokenized", is_flag=True, help="Split raw text on spaces alone.")
+unlabeled = click.option(
+    "--unlabeled",
+    type=FILE,
+    multiple=True,
+    metavar="FILE",
+    help="Raw target text; may be repeated.",
+)
+seed = click.option(
+    "--seed", type=click.IntRange(0, 2**31 - 1), default=0, metavar="N", help="Random seed."
+)

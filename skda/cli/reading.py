@@ -1,0 +1,111 @@
+"""Reading users' files as the shared options say, and telling them what was read."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from skda.cli.console import note
+from skda.io.conll import ConllFile, looks_like_conll
+from skda.io.documents import Documents
+from skda.io.errors import InputError, display_name
+from skda.io.sentences import tokenize_lines
+from skda.io.source import Source
+from skda.io.tables import Layout
+
+
+class Reader:
+    """Takes the values of the options that concern input files."""
+
+    def __init__(
+        self,
+        encoding: str | None = None,
+        tag_column: str | None = None,
+        tokenized: bool = False,
+        **layout: Any,
+    ) -> None:
+        self.encoding, self.tag_column, self.tokenized = encoding, tag_column, tokenized
+        self.layout = Layout(**layout)
+
+    def open(self, path: str) -> Source:
+        return Source(path, self.encoding)
+
+    def labeled(self, source: Source) -> tuple[list[str], list[str | None]]:
+        """Documents, of which at least one has a label."""
+        documents = Documents(source, replace(self.layout, form=None), labeled=True)
+        texts, labels = documents.read()
+        counts = Counter(filter(None, labels))
+        if not counts:
+            problem = "no row has a label. Fill some in, or choose another --label-column."
+            raise InputError(source.path, problem)
+        unlabeled = len(labels) - counts.total()
+        note(
+            f"{_summary(documents, len(texts))}: {_most_common(counts)}"
+            + (f", and {unlabeled:,} with no label" if unlabeled else "")
+        )
+        return texts, labels
+
+    def texts(self, source: Source) -> list[str]:
+        """Unlabelled documents."""
+        documents = Documents(source, self.layout, labeled=False)
+        texts = documents.read()[0]
+        note(_summary(documents, len(texts)))
+        return texts
+
+    def all_texts(self, paths: Iterable[str]) -> list[str]:
+        return [text for path in paths for text in self.texts(self.open(path))]
+
+    def tagged(self, file: ConllFile) -> tuple[list, list]:
+        """Sentences and their tags."""
+        sentences, tags = file.tagged_sentences()
+        counts = Counter(filter(None, chain.from_iterable(tags)))
+        note(
+            f"{display_name(file.path)}: {len(sentences):,} sentences, tags from column "
+            f"{(file.tag_at or 0) + 1}: {_most_common(counts)}"
+        )
+        return sentences, tags
+
+    def conll(self, path: str) -> ConllFile:
+        return ConllFile(self.open(path), self.tag_column)
+
+    def is_tagged(self, source: Source) -> bool:
+        """Whether a labelled file holds tagged sentences rather than documents."""
+        return not self.layout.names and looks_like_conll(source)
+
+    def is_conll(self, source: Source, known_tags: Collection[str] = ()) -> bool:
+        """Whether text for a tagger comes a token a line."""
+        if self.layout.form is not None:
+            return self.layout.form == "conll"
+        return looks_like_conll(source, known_tags)
+
+    def sentences(self, paths: Iterable[str], tokenizer: Any, tags: Collection[str] = ()) -> list:
+        """Token lists from raw text, or from CoNLL files whose tags are ignored."""
+        sentences: list = []
+        for source in map(self.open, paths):
+            if self.is_conll(source, tags):
+                found = ConllFile(source).read()[0]
+                note(f"{display_name(source.path)}: {len(found):,} sentences in columns")
+            else:
+                found = self.split(self.texts(source), tokenizer, source.path)
+            sentences += found
+        return sentences
+
+    def split(self, lines: list[str], tokenizer: Any, path: Any, first_line: int = 1) -> list:
+        """A token list for each line."""
+        return tokenize_lines(lines, None if self.tokenized else tokenizer, path, first_line)
+
+
+def _summary(documents: Documents, count: int) -> str:
+    summary = f"{display_name(documents.path)}: {count:,} texts"
+    if documents.table.form in ("lines", "folder"):
+        return summary
+    summary += f" from column {documents.describe(documents.text_at)}"
+    if documents.label_at is not None:
+        summary += f", labels from column {documents.describe([documents.label_at])}"
+    return summary
+
+
+def _most_common(counts: Counter, shown: int = 6) -> str:
+    more = f" and {len(counts) - shown} more" if len(counts) > shown else ""
+    return ", ".join(f"{label[:30]} ({n:,})" for label, n in counts.most_common(shown)) + more

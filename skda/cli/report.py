@@ -1,0 +1,57 @@
+"""``skda report``."""
+
+from itertools import chain
+from typing import Any
+
+import click
+
+import skda
+from skda.cli import options
+from skda.cli.console import note, working_on
+from skda.cli.models import load_model
+from skda.cli.reading import Reader
+from skda.io.conll import ConllFile
+from skda.io.errors import display_name
+from skda.io.output import check_outputs
+
+
+@click.command()
+@click.argument("labeled", type=options.FILE)
+@click.argument("unlabeled", type=options.FILE)
+@click.option(
+    "--model",
+    type=options.FILE,
+    metavar="MODEL",
+    help="A model that was trained on these files; the default one is trained if not given.",
+)
+@options.output("REPORT.html")
+@options.label_column
+@options.tag_column
+@options.tokenized
+@options.tables
+@options.seed
+@options.common
+def report(
+    labeled: str, unlabeled: str, model: str | None, output: str, seed: int, **reading: Any
+) -> None:
+    """Write a page on how UNLABELED differs from LABELED, and how well a model will do on it.
+
+    LABELED holds documents or tagged sentences.
+    """
+    check_outputs([output], [labeled, unlabeled, model])
+    from skda.report import shift_report
+
+    reader = Reader(**reading)
+    predictor, tokenizer = (None, None) if model is None else load_model(model)
+    source = reader.open(labeled)
+    if tokenizer or (model is None and (reader.tag_column or reader.is_tagged(source))):
+        X, y = reader.tagged(ConllFile(source, reader.tag_column))
+        tokenizer = tokenizer or skda.Tokenizer().fit(X)
+        target = reader.sentences([unlabeled], tokenizer, set(chain.from_iterable(y)))
+    else:
+        X, y = reader.labeled(source)
+        target = reader.all_texts([unlabeled])
+    with working_on(labeled):
+        page = shift_report((X, y), target, predictor, random_state=seed)
+    page.save(output)
+    note(f"Wrote {'the report' if output == '-' else display_name(output)}")

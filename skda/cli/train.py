@@ -1,0 +1,177 @@
+"""``skda train``."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import click
+
+import skda
+from skda.cli import options
+from skda.cli.console import note, working_on
+from skda.cli.models import save_model, seeded
+from skda.cli.reading import Reader
+from skda.io.conll import ConllFile
+from skda.io.errors import InputError
+from skda.io.labels import label_key
+from skda.io.output import check_outputs
+
+_target = click.option("--target", type=options.FILE, metavar="FILE", help="Labelled target data.")
+_source_unlabeled = click.option(
+    "--source-unlabeled",
+    type=options.FILE,
+    multiple=True,
+    metavar="FILE",
+    help="Raw source text; may be repeated.",
+)
+
+
+@click.group()
+def train() -> None:
+    """Train a classifier or a tagger for the target domain."""
+
+
+def _fit(model: Any, path: str, seed: int, **parts: Any) -> Any:
+    X, y, sample_domain = skda.stack_domains(**{key: part for key, part in parts.items() if part})
+    note("Training")
+    with working_on(path):
+        return seeded(model, seed).fit(X, y, sample_domain=sample_domain)
+
+
+@train.command()
+@click.argument("labeled", type=options.FILE)
+@options.unlabeled
+@_target
+@_source_unlabeled
+@click.option(
+    "--method",
+    type=click.Choice(["default", "mcl"]),
+    default="default",
+    help="mcl is Liu and Zhao's hybrid model with density-ratio weights.",
+)
+@options.output("MODEL")
+@options.label_column
+@options.tables
+@options.seed
+@options.common
+def classifier(
+    labeled: str,
+    unlabeled: Sequence[str],
+    target: str | None,
+    source_unlabeled: Sequence[str],
+    method: str,
+    output: str,
+    seed: int,
+    **reading: Any,
+) -> None:
+    """Train a document classifier on LABELED.
+
+    LABELED is CSV, TSV, .xlsx, JSON, JSON Lines, or a folder with a folder for each class. Its
+    rows with an empty label count as raw target text.
+    """
+    check_outputs([output], [labeled, target, *unlabeled, *source_unlabeled])
+    reader = Reader(**reading)
+    raw: list[str] = []
+    spelling: dict[str, str] = {}
+
+    def with_labels(path: str) -> tuple[list, list]:
+        rows = list(zip(*reader.labeled(reader.open(path)), strict=True))
+        raw.extend(text for text, label in rows if label is None)
+        return (
+            [text for text, label in rows if label],
+            [spelling.setdefault(label_key(label), label) for _, label in rows if label],
+        )
+
+    source, labeled_target = with_labels(labeled), target and with_labels(target)
+    if len(spelling) < 2:
+        problem = (
+            f"every label is {source[1][0]!r}. A classifier needs rows of two classes or more."
+        )
+        raise InputError(labeled, problem)
+    model = _fit(
+        _classifier(method),
+        labeled,
+        seed,
+        source=source,
+        target=labeled_target,
+        unlabeled=raw + reader.all_texts(unlabeled),
+        source_unlabeled=reader.all_texts(source_unlabeled),
+    )
+    save_model(model, output)
+
+
+def _classifier(method: str) -> Any:
+    from skda.recipes.classifier import make_classifier, make_paper_classifier
+
+    return make_classifier() if method == "default" else make_paper_classifier()
+
+
+@train.command()
+@click.argument("labeled", type=options.FILE)
+@options.unlabeled
+@_target
+@_source_unlabeled
+@click.option(
+    "--method",
+    type=click.Choice(["default", "crf"]),
+    default="default",
+    help="crf is a plain CRF on the labelled sentences, as a baseline.",
+)
+@click.option("--denoise", is_flag=True, help="Mend noisy labels first.")
+@options.output("MODEL")
+@options.tag_column
+@click.option(
+    "--target-tag-column",
+    metavar="N",
+    help="For --target.  [default: --tag-column, if the files have as many columns]",
+)
+@options.tokenized
+@options.tables
+@options.seed
+@options.common
+def tagger(
+    labeled: str,
+    unlabeled: Sequence[str],
+    target: str | None,
+    source_unlabeled: Sequence[str],
+    method: str,
+    denoise: bool,
+    output: str,
+    target_tag_column: str | None,
+    seed: int,
+    **reading: Any,
+) -> None:
+    """Train a tagger on LABELED, which is CoNLL columns or CoNLL-U.
+
+    Raw text has a sentence a line, and is split the way that the labelled text is.
+    """
+    check_outputs([output], [labeled, target, *unlabeled, *source_unlabeled])
+    reader = Reader(**reading)
+    source_file = reader.conll(labeled)
+    source, labeled_target = reader.tagged(source_file), None
+    if target is not None:
+        file = ConllFile(reader.open(target), target_tag_column)
+        if target_tag_column is None and file.width == source_file.width and reader.tag_column:
+            file.tag_at = source_file.tag_at
+        labeled_target = reader.tagged(file)
+    sentences, tags = labeled_target or source
+    tokenizer = skda.Tokenizer().fit(sentences)
+    known_tags = set(chain.from_iterable(tags))
+    source_tokenizer = skda.Tokenizer().fit(source[0]) if source_unlabeled else None
+    model = _tagger(method)
+    model = _fit(
+        skda.NgramDenoiser(model) if denoise else model,
+        labeled,
+        seed,
+        source=source,
+        target=labeled_target,
+        unlabeled=reader.sentences(unlabeled, tokenizer, known_tags),
+        source_unlabeled=reader.sentences(source_unlabeled, source_tokenizer, known_tags),
+    )
+    save_model(model, output, tokenizer)
+
+
+def _tagger(method: str) -> Any:
+    if method == "default":
+        return skda.make_tagger()
+    return skda.DomainPipeline([("features", skda.TokenFeatures()), ("crf", skda.CRFTagger())])

@@ -1,0 +1,82 @@
+import gzip
+import io
+import sys
+import tracemalloc
+
+import pytest
+
+from skda.io import InputError, limits, read_lines
+
+WESTERN = ["The café’s crème brûlée costs £5", "", "“Fine” – I said"]
+CHINESE = ["这个水壶很好用", "质量太差了，不推荐"]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("lines", "encoding"),
+    [
+        *[(WESTERN, e) for e in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")],
+        *[(CHINESE, e) for e in ("utf-8", "utf-16", "gb18030")],
+        (["Очень хороший чайник, рекомендую"], "cp1251"),
+    ],
+)
+def test_encodings_and_line_endings(tmp_path, lines, encoding, ending):
+    content = ending.join(lines).encode(encoding)
+    for packed in (content, gzip.compress(content)):
+        (tmp_path / "f").write_bytes(packed)
+        assert read_lines(tmp_path / "f") == lines
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("filler", [2**18 - 4, 2**18 - 5, 700_000])
+def test_the_first_accent_may_come_late_or_between_blocks(tmp_path, encoding, filler):
+    lines = ["x" * (filler - 2), "café au lait", "end"]
+    (tmp_path / "f").write_bytes("\r\n".join(lines).encode(encoding))
+    assert read_lines(tmp_path / "f") == lines
+
+
+def test_only_line_endings_end_lines(tmp_path):
+    (tmp_path / "f").write_text("a\u2028b\x0cc\x85d and more\ne\n", encoding="utf-8")
+    assert read_lines(tmp_path / "f") == ["a\u2028b\x0cc\x85d and more", "e"]
+
+
+def test_gzipped_standard_input(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(b"a\nb\n"))))
+    assert read_lines("-") == ["a", "b"]
+
+
+def test_a_given_encoding_is_used(tmp_path):
+    (tmp_path / "f").write_bytes("żółć".encode("iso-8859-2"))
+    assert read_lines(tmp_path / "f", encoding="iso-8859-2") == ["żółć"]
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding", "message"),
+    [
+        ("señor\n".encode() * 1000 + b"se\xf1or\n", None, "line 1001: .*--encoding"),
+        (b"ok\ncaf\xe9\n", "utf-8", "line 2: .*--encoding"),
+        (b"ok", "rot13", "no encoding 'rot13'"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), None, "does not look like text"),
+        (gzip.compress(b"some text" * 100)[:-9], None, "cut or damaged"),
+    ],
+    ids=["mixed", "wrong", "unknown", "binary", "cut"],
+)
+def test_errors_name_the_cause(tmp_path, content, encoding, message):
+    (tmp_path / "f").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read_lines(tmp_path / "f", encoding=encoding)
+
+
+@pytest.mark.parametrize(
+    ("unit", "message"), [(b"x", "line 1: .*10,000,000 char"), (b"x" * 999 + b"\n", "unpacks to")]
+)
+def test_a_gigabyte_in_gzip_is_refused_early(tmp_path, monkeypatch, unit, message):
+    monkeypatch.setattr(limits, "FREELY_UNPACKED_BYTES", 2**23 if b"\n" in unit else 2**26)
+    monkeypatch.setattr(limits, "PACKING_RATIO", 20)
+    (tmp_path / "f").write_bytes(gzip.compress(unit * (10**6 // len(unit))) * 1000)
+    tracemalloc.start()
+    with pytest.raises(InputError, match=message):
+        read_lines(tmp_path / "f")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50e6
