@@ -66,7 +66,13 @@ tables = _together(
         help="Of unlabelled text; detected if not given.",
     ),
 )
-label_column = click.option("--label-column", metavar="NAME", help="By name, or by number from 1.")
+label_column = click.option(
+    "--label-column",
+    "label_columns",
+    multiple=True,
+    metavar="NAME",
+    help="By name, or by number from 1. Repeat it where files differ.",
+)
 tag_column = click.option(
     "--tag-column",
     metavar="N",

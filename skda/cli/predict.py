@@ -51,8 +51,8 @@ def predict(
     """
     check_outputs([output], [model, file])
     reader = Reader(**reading)
-    source = reader.open(file)
     predictor, tokenizer = load_model(model)
+    source = reader.open(file)
     form = output_form or form_of_name(output)
     if probabilities and (tokenizer is not None or not hasattr(predictor, "predict_proba")):
         raise MistakeError(f"{model}: it gives no class probabilities. Leave out --probabilities.")

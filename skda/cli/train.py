@@ -1,7 +1,9 @@
 """``skda train``."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
+from math import inf
 from typing import Any
 
 import click
@@ -12,7 +14,7 @@ from skda.cli.console import note, working_on
 from skda.cli.models import save_model, seeded
 from skda.cli.reading import Reader
 from skda.io.conll import ConllFile
-from skda.io.errors import InputError
+from skda.io.errors import InputError, quoted
 from skda.io.labels import label_key
 from skda.io.output import check_outputs
 
@@ -49,6 +51,13 @@ def _fit(model: Any, path: str, seed: int, **parts: Any) -> Any:
     default="default",
     help="mcl is Liu and Zhao's hybrid model with density-ratio weights.",
 )
+@click.option("--balanced", is_flag=True, help="Weigh every class alike, however rare.")
+@click.option(
+    "--class-mix",
+    multiple=True,
+    metavar="LABEL=SHARE",
+    help="A class's share of the target, if you know it; repeat it for each class.",
+)
 @options.output("MODEL")
 @options.label_column
 @options.tables
@@ -60,6 +69,8 @@ def classifier(
     target: str | None,
     source_unlabeled: Sequence[str],
     method: str,
+    balanced: bool,
+    class_mix: Sequence[str],
     output: str,
     seed: int,
     **reading: Any,
@@ -70,6 +81,8 @@ def classifier(
     rows with an empty label count as raw target text.
     """
     check_outputs([output], [labeled, target, *unlabeled, *source_unlabeled])
+    if method != "default" and (balanced or class_mix):
+        raise click.UsageError("--balanced and --class-mix go with the default method only.")
     reader = Reader(**reading)
     raw: list[str] = []
     spelling: dict[str, str] = {}
@@ -88,8 +101,11 @@ def classifier(
             f"every label is {source[1][0]!r}. A classifier needs rows of two classes or more."
         )
         raise InputError(labeled, problem)
+    settings: dict = {"class_weight": "balanced"} if balanced else {}
+    if class_mix:
+        settings["target_prior"] = _shares(class_mix, spelling)
     model = _fit(
-        _classifier(method),
+        _classifier(method, settings),
         labeled,
         seed,
         source=source,
@@ -100,10 +116,27 @@ def classifier(
     save_model(model, output)
 
 
-def _classifier(method: str) -> Any:
-    from skda.recipes.classifier import make_classifier, make_paper_classifier
+def _classifier(method: str, settings: dict) -> Any:
+    from skda.recipes import classifier
 
-    return make_classifier() if method == "default" else make_paper_classifier()
+    if method == "mcl":
+        return classifier.make_paper_classifier()
+    return classifier.make_classifier(**settings)
+
+
+def _shares(mix: Sequence[str], spelling: dict[str, str]) -> dict[str, float]:
+    shares = {}
+    for item in mix:
+        label, _, share = item.rpartition("=")
+        with suppress(KeyError, ValueError):
+            shares[spelling[label_key(label)]] = float(share)
+    if not len(shares) == len(mix) == len(spelling) or not all(
+        0 < s < inf for s in shares.values()
+    ):
+        classes = ", ".join(map(quoted, list(spelling.values())[:10]))
+        problem = f"give LABEL=SHARE, with a share above 0, once for each class ({classes})."
+        raise click.BadParameter(problem, param_hint="--class-mix")
+    return {label: share / sum(shares.values()) for label, share in shares.items()}
 
 
 @train.command()

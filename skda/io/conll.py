@@ -5,7 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice, takewhile
+from operator import itemgetter
 from sys import intern
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ _TOKEN_ID = re.compile(r"\d+(?:[-.]\d+)?")
 _METADATA = re.compile(r"# ?\w[\w .-]* =(?: .*)?")
 _SUFFIXES = {".conll", ".conllu", ".iob", ".iob2", ".bio"}
 _SAMPLE_LINES = 2000
+_TOKEN_OF, _TAG_OF = itemgetter(0), itemgetter(1)
 
 
 class Block(NamedTuple):
@@ -37,8 +39,9 @@ class Block(NamedTuple):
 def _cells(line: str) -> list[str]:
     # Only a tab or a plain space parts columns: a token may be, or hold, any other space.
     if "\t" in line:
-        return [cell.strip(" ") for cell in line.split("\t")]
-    return [cell for cell in line.split(" ") if cell]
+        cells = line.split("\t")
+        return [cell.strip(" ") for cell in cells] if " " in line else cells
+    return list(filter(None, line.split(" ")))
 
 
 def _filled(cells: list[str]) -> list[str]:
@@ -87,18 +90,15 @@ def looks_like_conll(source: Source, known_tags: Collection[str] = ()) -> bool:
 
 
 def _iter_blocks(lines: Iterable[str], path: FilePath) -> Iterator[Block]:
-    block = Block(1, [])
-    for number, line in enumerate(lines, 1):
-        if line and not line.isspace():
-            block.lines.append(line)
-            if len(block.lines) > limits.SENTENCE_TOKENS:
-                check_sentence_length(len(block.lines), path, block.start)
-        else:
-            if block.lines:
-                yield block
-            block = Block(number + 1, [])
-    if block.lines:
-        yield block
+    number, stream = 1, iter(lines)
+    for first in stream:
+        if first.strip():
+            # This also takes the empty line that ends the block.
+            block = [first, *islice(takewhile(str.strip, stream), limits.SENTENCE_TOKENS)]
+            check_sentence_length(len(block), path, number)
+            yield Block(number, block)
+            number += len(block)
+        number += 1
 
 
 class ConllFile:
@@ -242,8 +242,8 @@ class ConllFile:
         sentences, tags = [], []
         for block in self.blocks:
             for part in split_at_documents(block, self.entries(block)):
-                sentences.append([token for token, _ in part])
-                tags.append([tag for _, tag in part])
+                sentences.append(list(map(_TOKEN_OF, part)))
+                tags.append(list(map(_TAG_OF, part)))
         return sentences, tags
 
     def tagged_sentences(self) -> tuple[list[list[str]], list[list[str | None]]]:
@@ -264,7 +264,7 @@ class ConllFile:
 
 def split_at_documents(block: Block, entries: list) -> list[list[tuple[str, str | None]]]:
     """A block's sentences: one, unless a ``-DOCSTART-`` line with no empty line parts it."""
-    if None not in entries:
+    if all(entries):
         return [entries]
     parts: list[list] = [[]]
     for line, entry in zip(block.lines, entries, strict=True):

@@ -4,6 +4,8 @@ import csv
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import repeat
+from operator import call
 
 from skda.io import limits
 from skda.io.errors import FilePath, InputError
@@ -21,35 +23,34 @@ def iter_records(lines: Iterable[str], delimiter: str, path: FilePath) -> Iterat
     """
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
     numbered = enumerate(lines, 1)
-    again: deque[tuple[int, str]] = deque()
+    waiting: deque[tuple[int, str]] = deque()
+    taken: list[tuple[int, str]] = []
 
-    def take() -> tuple[int, str] | None:
-        return again.popleft() if again else next(numbered, None)
+    def next_line() -> str:
+        taken.append(waiting.popleft() if waiting else next(numbered))
+        return taken[-1][1] + "\n"
 
-    def record_lines(taken: list[tuple[int, str]]) -> Iterator[str]:
-        yield taken[0][1] + "\n"
-        for following in iter(take, None):
-            taken.append(following)
-            yield following[1] + "\n"
-
-    for number, line in iter(take, None):
+    # Unlike a generator, this goes on after the file's end, for lines that were put back.
+    feed = map(call, repeat(next_line))
+    reader = csv.reader(feed, delimiter=delimiter, strict=True, skipinitialspace=True)
+    while item := (waiting.popleft() if waiting else next(numbered, None)):
+        number, line = item
         if '"' not in line:
             yield Row(number, line.split(delimiter))
             continue
-        taken = [(number, line)]
-        reader = csv.reader(
-            record_lines(taken), delimiter=delimiter, strict=True, skipinitialspace=True
-        )
-        cells = None
-        with suppress(csv.Error):
+        waiting.appendleft(item)
+        taken.clear()
+        try:
             cells = next(reader)
+        except csv.Error:
+            cells = None
         if len(taken) > 1 and delimiter == "\t":
             # Much TSV is written with no quoting: lines that each have their tabs are rows.
             tabs = {text.count("\t") for _, text in taken if text}
             if cells is None or (len(tabs) == 1 and tabs != {0}):
                 cells = None
-                again.extendleft(reversed(taken[1:]))
-        elif cells is None and (len(taken) > 1 or line.count('"') % 2):
+                waiting.extendleft(reversed(taken[1:]))
+        elif cells is None and delimiter != "\t" and (len(taken) > 1 or line.count('"') % 2):
             raise InputError(
                 path,
                 "a quoted cell that starts here is not closed, or is past the limit of "

@@ -36,8 +36,9 @@ class Documents:
 
     def _choose_columns(self, layout: Layout, labeled: bool) -> None:
         table = self.table
-        if labeled and layout.label_column is not None:
-            self.label_at = self._find([layout.label_column], "--label-column")[0]
+        if labeled and layout.label_columns:
+            candidates = self._find(layout.label_columns, "--label-column")
+            self.label_at = self._only(candidates, "labels", "--label-column")
         free = [at for at in range(table.width) if at != self.label_at]
         if layout.text_columns and (labeled or table.width > 1):
             self.text_at = self._find(layout.text_columns, "--text-column")
@@ -57,10 +58,9 @@ class Documents:
         missing = ", ".join(quoted(name) for name, at in places.items() if at is None)
         found = [at for at in places.values() if at is not None]
         if not found:
-            again = " (repeat it where files differ)" if option == "--text-column" else ""
             raise InputError(
                 self.path,
-                f"it has no column {missing}. Give {option}{again} one of "
+                f"it has no column {missing}. Give {option} (again, where files differ) one of "
                 f"{self.describe(range(self.table.width))}.",
             )
         if missing:
@@ -82,6 +82,8 @@ class Documents:
 
     def _cell(self, row: Row, at: int) -> str:
         cell = row.cells[at] if at < len(row.cells) else ""
+        if type(cell) is str:
+            return cell
         if isinstance(cell, list | dict):
             problem = f"{self.describe([at])} holds a list or an object. It must be one value."
             raise InputError(self.path, problem, row.line)
@@ -89,6 +91,8 @@ class Documents:
 
     def text(self, row: Row) -> str:
         """A row's text as the file has it; several columns are joined by a line break."""
+        if len(self.text_at) == 1:
+            return self._cell(row, self.text_at[0])
         return "\n".join([self._cell(row, at) for at in self.text_at])
 
     def read(self) -> tuple[list[str], list[str | None]]:
@@ -116,9 +120,8 @@ def clean_text(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip().replace("\xa0", " "))
 
 
-def _layout(text_column: str | int | Sequence[str] | None, **fields: object) -> Layout:
-    columns = [text_column] if isinstance(text_column, str | int) else text_column or ()
-    return Layout(tuple(map(str, columns)), **fields)  # type: ignore[arg-type]
+def _names(columns: str | int | Sequence[str] | None) -> tuple[str, ...]:
+    return tuple(map(str, [columns] if isinstance(columns, str | int) else columns or ()))
 
 
 def read_labeled(
@@ -155,10 +158,8 @@ def read_labeled(
     >>> sorted(set(labels))
     ['negative', 'positive']
     """
-    label = None if label_column is None else str(label_column)
-    layout = _layout(
-        text_column, label_column=label, delimiter=delimiter, header=header, sheet=sheet
-    )
+    columns = _names(text_column), _names(label_column)
+    layout = Layout(*columns, delimiter=delimiter, header=header, sheet=sheet)
     return Documents(Source(path, encoding), layout, labeled=True).read()
 
 
@@ -180,5 +181,5 @@ def read_texts(
     >>> read_texts("data/books.csv") == read_labeled("data/books.csv")[0]
     True
     """
-    layout = _layout(text_column, delimiter=delimiter, header=header, sheet=sheet)
+    layout = Layout(_names(text_column), delimiter=delimiter, header=header, sheet=sheet)
     return Documents(Source(path, encoding), layout, labeled=False).read()[0]

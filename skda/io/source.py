@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import PurePath
-from typing import NamedTuple
 
 from skda.io import limits
 from skda.io.errors import FilePath, InputError
@@ -16,7 +16,8 @@ _ZIP_MAGIC = b"PK\x03\x04"
 _OLD_OFFICE_MAGIC = b"\xd0\xcf\x11\xe0"
 
 
-class Row(NamedTuple):
+@dataclass(slots=True)
+class Row:
     """A table's row, and the line on which it starts."""
 
     line: int

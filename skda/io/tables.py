@@ -28,7 +28,7 @@ class Layout:
     """What the user says of a file; whatever is left out is detected."""
 
     text_columns: tuple[str, ...] = ()
-    label_column: str | None = None
+    label_columns: tuple[str, ...] = ()
     form: str | None = None
     delimiter: str | None = None
     header: bool | None = None
@@ -36,7 +36,7 @@ class Layout:
 
     @property
     def names(self) -> list[str]:
-        return [*self.text_columns, *filter(None, [self.label_column])]
+        return [*self.text_columns, *self.label_columns]
 
 
 class Table:
@@ -108,7 +108,10 @@ def _shows_header(source: Source, delimiter: str, layout: Layout) -> bool:
 def _with_header(
     path: FilePath, form: str, rows: Iterator[Row], layout: Layout, delimiter: str = ","
 ) -> Table:
-    rows = (row for row in rows if any(as_text(cell).strip() for cell in row.cells))
+    if form == "csv":
+        rows = (row for row in rows if any(map(str.strip, row.cells)))
+    else:
+        rows = (row for row in rows if any(as_text(cell).strip() for cell in row.cells))
     sample, rows = _peek(rows)
     if sample and form == "csv" and delimiter.join(sample[0].cells).lower() == f"sep={delimiter}":
         sample, rows = _peek(islice(rows, 1, None))

@@ -132,22 +132,25 @@ def iter_text(blocks: Iterable[bytes], path: FilePath, encoding: str | None) -> 
 
 def split_lines(pieces: Iterable[str], path: FilePath) -> Iterator[str]:
     """Lines without their endings. Unlike ``splitlines``, U+2028 and its like end none."""
+    return chain.from_iterable(_line_lists(pieces, path))
+
+
+def _line_lists(pieces: Iterable[str], path: FilePath) -> Iterator[list[str]]:
     unfinished, count = "", 0
     for piece in pieces:
         lines = (unfinished + piece).split("\n")
-        lengths = list(map(len, lines))
-        if max(lengths) > limits.LINE_CHARACTERS:
+        if max(map(len, lines)) > limits.LINE_CHARACTERS:
             raise InputError(
                 path,
                 f"the line is past the limit of {limits.LINE_CHARACTERS:,} characters. "
                 "Put each document or sentence on a line of its own.",
-                count + 1 + lengths.index(max(lengths)),
+                count + 1 + lines.index(max(lines, key=len)),
             )
         unfinished = lines.pop()
         count += len(lines)
-        yield from lines
+        yield lines
     if unfinished:
-        yield unfinished
+        yield [unfinished]
 
 
 def iter_lines(path: FilePath, *, encoding: str | None = None) -> Iterator[str]:
