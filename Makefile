@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 RUN = $(VENV)/bin/python -m
-EXPERIMENTS = amazon robustness tuning taggers genres projection noisy
+EXPERIMENTS = amazon robustness tuning taggers genres projection noisy estimate
 
 .PHONY: help demo test lint experiments benchmark $(EXPERIMENTS)
 
@@ -35,6 +35,7 @@ taggers: ## The default tagger on tweets, biomedical text and technology news
 genres: ## Liu and Zhao's table 2 on three genres of GUM
 projection: ## Yu and Zhao's ladder into Spanish, Dutch and Chinese
 noisy: $(VENV)/peers ## Denoising real distant labels, beside cleanlab
+estimate: ## Error of the label-free accuracy estimate
 $(EXPERIMENTS): $(VENV)/installed
 	$(RUN) experiments.$@
 

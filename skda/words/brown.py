@@ -1,0 +1,99 @@
+"""Hierarchical Brown clustering."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import check_scalar
+from sklearn.utils.validation import check_is_fitted
+
+from skda._progress import progress
+from skda.corpus.coded import Corpus, object_array
+from skda.words.bigrams import count_bigrams
+from skda.words.merging import add_words, empty_window, flat_clusters, merge_to_tree
+
+MAX_CLUSTERS = 20_000  # the window takes 16 bytes for each pair of clusters: 6.4 GB here
+_WORDS_AT_ONCE = 500  # short enough for Ctrl-C and the progress bar to be prompt
+
+
+class BrownClusters(TransformerMixin, BaseEstimator):
+    """Brown et al.'s word clusters, with each word's bit-string path in their tree.
+
+    Words enter a window of ``n_clusters`` by falling frequency; after each, the two clusters
+    whose merge loses the least mutual information between neighbours are merged. Merging what
+    remains gives the tree. Nothing is random.
+
+    Parameters
+    ----------
+    n_clusters : int, default=1000
+        At most 20,000. With fewer words, each is its own cluster.
+    min_count : int, default=1
+        Rarer words get no cluster.
+    lowercase : bool, default=False
+        Whether to ignore letter case, in ``fit`` and in every look-up.
+
+    Attributes
+    ----------
+    paths_ : dict of str to str
+        Each word's path, most frequent word first. No path is a prefix of another.
+    counts_ : ndarray of shape (n_words,)
+        The words' frequencies, in the same order.
+
+    Examples
+    --------
+    >>> text = [["the", "cat", "ran"], ["the", "dog", "ran"], ["a", "cat", "sat"]]
+    >>> paths = BrownClusters(n_clusters=3).fit(text).paths_
+    >>> paths["cat"] == paths["dog"] != paths["ran"]
+    True
+    """
+
+    def __init__(self, n_clusters: int = 1000, min_count: int = 1, lowercase: bool = False) -> None:
+        self.n_clusters = n_clusters
+        self.min_count = min_count
+        self.lowercase = lowercase
+
+    def fit(self, X: Iterable, y: Any = None) -> "BrownClusters":
+        """Cluster the words of token lists, which are read once and may come from a generator."""
+        check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1, max_val=MAX_CLUSTERS)
+        check_scalar(self.min_count, "min_count", Integral, min_val=1)
+        words, bigrams = count_bigrams(X, self.lowercase)
+        if not words:
+            raise ValueError("There are no words to cluster: the text is empty.")
+        counts = bigrams.sum(axis=1)[1:]
+        ranked = np.argsort(-counts, kind="stable")[: np.sum(counts >= self.min_count)]
+        if not len(ranked):
+            raise ValueError(f"No word occurs {self.min_count} times. Lower min_count.")
+        rows = np.append(0, ranked + 1)
+        paths = _cluster(bigrams[rows][:, rows], np.append(0, counts[ranked]), self.n_clusters)
+        self.paths_ = dict(zip(object_array(words)[ranked], paths, strict=True))
+        self.counts_ = counts[ranked]
+        return self
+
+    def paths_of(self, words: Iterable[str]) -> list[str]:
+        """Each word's path; an unknown word has the empty one, which is the root's."""
+        check_is_fitted(self)
+        find = self.paths_.get
+        return [find(word, "") for word in (map(str.lower, words) if self.lowercase else words)]
+
+    def transform(self, X: Sequence) -> np.ndarray:
+        """A list of paths for each token list, with ``""`` for an unknown word."""
+        corpus = Corpus.from_sentences(X).without_columns()
+        return corpus.split(object_array(self.paths_of(corpus.words))[corpus.ids])
+
+
+def _cluster(bigrams: sparse.csr_array, sizes: np.ndarray, n_clusters: int) -> list[str]:
+    """The path of each word, given counts over the boundary and then words by rank."""
+    n_words = len(sizes) - 1
+    window = empty_window(min(n_clusters, n_words), n_words, 2 * int(sizes.sum()))
+    neighbours = tuple(
+        (earlier.indptr.astype(np.int64), earlier.indices.astype(np.int32), earlier.data)
+        for earlier in (sparse.tril(bigrams, format="csr"), sparse.tril(bigrams.T, format="csr"))
+    )
+    for start in progress("Clustering", range(1, n_words + 1, _WORDS_AT_ONCE)):
+        add_words(window, start, min(start + _WORDS_AT_ONCE, n_words + 1), sizes, neighbours)
+    slots = flat_clusters(window)[1:].tolist()
+    path_of_slot = merge_to_tree(window)
+    return [path_of_slot[slot] for slot in slots]
