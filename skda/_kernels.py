@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from typing import Any
 
@@ -10,12 +10,23 @@ import numba
 import numpy as np
 from joblib import cpu_count, effective_n_jobs
 
-kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
 
+def _compiler(**options: Any) -> Callable[[Callable], Any]:
+    def compile_on_first_use(function: Callable) -> Any:
+        dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        # With no writable folder at all, each process compiles for itself.
+        with suppress(RuntimeError):
+            dispatcher.enable_caching()
+        return dispatcher
+
+    return compile_on_first_use
+
+
+kernel = _compiler()
+# For a few lines inside a hot loop, where even a call would show.
+inline_kernel = _compiler(inline="always")
 # May reorder sums, which lets them vectorise; infinities and NaN keep their meaning.
-vector_kernel = numba.njit(
-    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "arcp"}
-)
+vector_kernel = _compiler(fastmath={"reassoc", "contract", "nsz", "arcp"})
 
 
 def thread_count(n_jobs: int | None) -> int:

@@ -1,7 +1,10 @@
 """Hierarchical Brown clustering."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from numbers import Integral
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -12,10 +15,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from skda._progress import progress
 from skda.corpus.coded import Corpus, object_array
+from skda.io import limits
+from skda.io.errors import FilePath, InputError
+from skda.io.output import write_text
+from skda.io.text import iter_lines
 from skda.words.bigrams import count_bigrams
 from skda.words.merging import add_words, empty_window, flat_clusters, merge_to_tree
 
-MAX_CLUSTERS = 20_000  # the window takes 16 bytes for each pair of clusters: 6.4 GB here
+_BREAK = re.compile("[\\t\\r\\n]")
+_PATHS_LINE = re.compile(r" *([01]+) *\t([^\t]+)(?:\t *(\d{1,18}))?\s*")
 _WORDS_AT_ONCE = 500  # short enough for Ctrl-C and the progress bar to be prompt
 
 
@@ -29,7 +37,7 @@ class BrownClusters(TransformerMixin, BaseEstimator):
     Parameters
     ----------
     n_clusters : int, default=1000
-        At most 20,000. With fewer words, each is its own cluster.
+        At most 10,000. With fewer words, each is its own cluster.
     min_count : int, default=1
         Rarer words get no cluster.
     lowercase : bool, default=False
@@ -57,7 +65,7 @@ class BrownClusters(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Iterable, y: Any = None) -> "BrownClusters":
         """Cluster the words of token lists, which are read once and may come from a generator."""
-        check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1, max_val=MAX_CLUSTERS)
+        check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1, max_val=limits.CLUSTERS)
         check_scalar(self.min_count, "min_count", Integral, min_val=1)
         words, bigrams = count_bigrams(X, self.lowercase)
         if not words:
@@ -82,6 +90,39 @@ class BrownClusters(TransformerMixin, BaseEstimator):
         """A list of paths for each token list, with ``""`` for an unknown word."""
         corpus = Corpus.from_sentences(X).without_columns()
         return corpus.split(object_array(self.paths_of(corpus.words))[corpus.ids])
+
+    def write_paths(self, path: FilePath) -> None:
+        """Write wcluster's paths file: bits, word and count, separated by tabs."""
+        check_is_fitted(self)
+        rows = zip(self.paths_.values(), self.paths_, self.counts_.tolist(), strict=True)
+        with write_text(path) as file:
+            for bits, word, count in sorted(rows, key=itemgetter(0)):
+                if _BREAK.search(word):
+                    raise ValueError(f"A paths file cannot hold the word {word!r}.")
+                file.write(f"{bits}\t{word}\t{count}\n")
+
+    @classmethod
+    def read_paths(cls, path: FilePath, lowercase: bool = False) -> "BrownClusters":
+        """Load wcluster's paths file. To use the result as a parameter, freeze it.
+
+        Pass ``lowercase=True`` for clusters that were made from lower-cased text.
+        """
+        rows = []
+        for number, line in enumerate(iter_lines(path), start=1):
+            if found := _PATHS_LINE.fullmatch(line):
+                rows.append((found[2], found[1], int(found[3] or 0)))
+            elif line.strip():
+                raise InputError(path, "expected bits, a tab, a word, a tab and a count.", number)
+        if not rows:
+            raise InputError(path, "it holds no words.")
+        rows.sort(key=itemgetter(2), reverse=True)
+        paths = {word: bits for word, bits, _ in rows}
+        if len(paths) < len(rows):
+            repeated = Counter(word for word, _, _ in rows).most_common(1)[0][0]
+            raise InputError(path, f"the word {repeated!r} has more than one line. Keep one.")
+        clusters = cls(n_clusters=len(set(paths.values())), lowercase=lowercase)
+        clusters.paths_, clusters.counts_ = paths, np.array([count for _, _, count in rows])
+        return clusters
 
 
 def _cluster(bigrams: sparse.csr_array, sizes: np.ndarray, n_clusters: int) -> list[str]:

@@ -185,29 +185,35 @@ def _join_contexts(window: Window, first: np.ndarray, second: np.ndarray) -> Non
 
 
 @kernel
+def _folded(counts: np.ndarray, a: int, b: int) -> np.ndarray:
+    folded = counts.copy()
+    folded[a], folded[b] = counts[a] + counts[b], 0
+    return folded
+
+
+@kernel
 def _merge(window: Window, a: int, b: int) -> None:
     """Fold b, best the smaller, into a."""
     bigrams, loss = window.bigrams, window.loss[a]
+    for side in range(2):
+        _join_contexts(window, _folded(bigrams[side, a], a, b), _folded(bigrams[side, b], a, b))
     _add_own_terms(window, a, np.int64(-1))
     for side in range(2):
         for d in _nonzero(bigrams[side, b]):
             old = np.uint64(bigrams[side, a, d])
             _grow_context(window.table, loss, bigrams[1 - side, d], old, old + bigrams[side, b, d])
-    for side in range(2):
-        for row in (bigrams[side, a], bigrams[side, b]):
-            row[a] += row[b]
-            row[b] = 0
-        _join_contexts(window, bigrams[side, a], bigrams[side, b])
+    repeats = bigrams[0, a, a] + bigrams[0, a, b] + bigrams[0, b, a] + bigrams[0, b, b]
     for side in range(2):
         for d in _nonzero(bigrams[side, b]):
-            bigrams[side, a, d] += bigrams[side, b, d]
-            bigrams[side, b, d] = 0
-            if d != a:
-                bigrams[1 - side, d, a] = bigrams[side, a, d]
-                bigrams[1 - side, d, b] = 0
+            bigrams[side, a, d] = bigrams[1 - side, d, a] = (
+                bigrams[side, a, d] + bigrams[side, b, d]
+            )
+            bigrams[side, b, d] = bigrams[1 - side, d, b] = 0
+    for side in range(2):
+        bigrams[side, a, a], bigrams[side, a, b], bigrams[side, b, a] = repeats, 0, 0
     window.sizes[a] += window.sizes[b]
     window.sizes[b] = window.repeats[b] = 0
-    window.repeats[a] = bigrams[0, a, a]
+    window.repeats[a] = repeats
     _add_own_terms(window, a, np.int64(1))
     _publish_row(window, a)
     window.parent[window.word_in[b]] = window.word_in[a]
