@@ -74,3 +74,18 @@ def _check_lengths(tokens: np.ndarray, tags: np.ndarray) -> None:
             f"Sentence {row} has {tokens[row]} tokens but {tags[row]} tags. "
             "Give None for a tag that is not known."
         )
+
+
+def sentence_weights(sample_weight: Any, n_sentences: int) -> np.ndarray:
+    """One checked weight for each sentence; ``None`` gives ones."""
+    if sample_weight is None:
+        return np.ones(n_sentences)
+    weights = np.ascontiguousarray(sample_weight, dtype=np.float64)
+    if weights.shape != (n_sentences,):
+        raise ValueError(
+            f"sample_weight must have one number for each of the {n_sentences} sentences, "
+            f"but its shape is {weights.shape}."
+        )
+    if not np.isfinite(weights).all() or (weights < 0).any():
+        raise ValueError("sample_weight must be finite and not negative.")
+    return weights

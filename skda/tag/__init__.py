@@ -1,0 +1,23 @@
+"""Sequence taggers, their features and their metrics."""
+
+from skda.tag.attributes import AttributeIndex
+from skda.tag.crf import CRFTagger
+from skda.tag.features import TokenFeatures
+from skda.tag.metrics import (
+    span_f1,
+    span_f1_scorer,
+    span_report,
+    token_accuracy,
+    token_accuracy_scorer,
+)
+
+__all__ = [
+    "AttributeIndex",
+    "CRFTagger",
+    "TokenFeatures",
+    "span_f1",
+    "span_f1_scorer",
+    "span_report",
+    "token_accuracy",
+    "token_accuracy_scorer",
+]

@@ -1,0 +1,186 @@
+"""The numbering of a tagger's attributes."""
+
+from functools import cached_property
+from itertools import chain, compress
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from skda.corpus.coded import Corpus, index_of, look_up, offsets_from
+from skda.tag.compounds import CompoundTable, compound_keys, context_ids, find_compounds
+from skda.tag.container import BOUNDARY, SentenceFeatures, Template, template_name
+from skda.tag.design import ONES, Design, Entries
+from skda.tag.named import NamedAttributes
+from skda.tag.properties import Column
+
+_NUMBER = ""  # the one value of a numeric property
+_Words = tuple[np.ndarray, np.ndarray]  # each word's value ids, and amounts, by property
+
+
+class AttributeIndex:
+    """Numbers the attributes of training features, and finds them again in new features.
+
+    The order is: every value of each one-slot template, the value pairs that each compound
+    template has met, then the attributes that came with their own names.
+    """
+
+    singles: list[Template]
+    compounds: list[Template]
+    values: dict[str, list[str]]  # by property
+    keys: list[np.ndarray]  # by compound: the pairs of value ids, packed
+    named: list[str]
+
+    def learn(self, features: SentenceFeatures) -> Design:
+        """Number the attributes of these features, and return their design."""
+        corpus = features.corpus.compact()
+        self.singles = [t for t in features.templates if len(t) == 1]
+        self.singles.sort(key=lambda template: template[0][1])
+        self.compounds = [t for t in features.templates if len(t) == 2]
+        columns = features.describe(corpus.words)
+        self.values = {
+            name: [value for value in dict.fromkeys(column) if value is not None]
+            if isinstance(column, list)
+            else [_NUMBER]
+            for name, column in columns.items()
+        }
+        if "word" in self.values:
+            self.values["word"] = list(dict.fromkeys([*self.values["word"], BOUNDARY]))
+        words, contexts = self._code_words(columns, corpus), self._contexts(corpus)
+        self.keys = [compound_keys(contexts, words[0], slots) for slots in self._compound_slots]
+        used = (compress(part.names, _is_used(part)) for part in features.named)
+        self.named = list(dict.fromkeys(chain.from_iterable(used)))
+        return self._assemble(corpus, words, contexts, features.named)
+
+    def design(self, features: SentenceFeatures) -> Design:
+        """The known attributes of some features."""
+        if features.templates != self.singles + self.compounds:
+            return self._design_by_name(features)
+        corpus = features.corpus.compact()
+        words = self._code_words(features.describe(corpus.words), corpus)
+        return self._assemble(corpus, words, self._contexts(corpus), features.named)
+
+    def names(self) -> list[str]:
+        """Every attribute's name, as CRFsuite would spell it."""
+        names = []
+        for template in self.singles:
+            name, values = template_name(template), self.values[template[0][0]]
+            names += [name] if values == [_NUMBER] else [f"{name}:{value}" for value in values]
+        for template, keys in zip(self.compounds, self.keys, strict=True):
+            name, (first, second) = template_name(template), (self.values[p] for p, _ in template)
+            names += [f"{name}:{first[key >> 32]}|{second[key % 2**32]}" for key in keys.tolist()]
+        return names + self.named
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in AttributeIndex.__annotations__}
+
+    @cached_property
+    def _value_ids(self) -> dict[str, dict]:
+        return {name: index_of(values) for name, values in self.values.items()}
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return sorted({offset for template in self.singles for _, offset in template})
+
+    def _slots(self, templates: list[Template]) -> list:
+        """Templates as places among the properties and the offsets."""
+        properties, offsets = index_of(self.values), index_of(self._offsets)
+        return [[(properties[name], offsets[offset]) for name, offset in t] for t in templates]
+
+    @cached_property
+    def _compound_slots(self) -> np.ndarray:
+        return np.array(self._slots(self.compounds), dtype=np.int64).reshape(-1, 2, 2)
+
+    @cached_property
+    def _single_slots(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each one-slot template's property and first attribute, and where each offset's begin."""
+        properties, offsets = np.array(self._slots(self.singles), dtype=int).reshape(-1, 2).T
+        sizes = np.array([len(values) for values in self.values.values()], dtype=int)[properties]
+        starts = np.searchsorted(offsets, np.arange(len(self._offsets)))
+        return properties, offsets_from(sizes).astype(np.int32), starts
+
+    @cached_property
+    def _table(self) -> CompoundTable:
+        return CompoundTable.build(self.keys, first_attribute=self._single_slots[1][-1])
+
+    @cached_property
+    def _named_ids(self) -> dict[str, int]:
+        first = int(self._table.first_attributes[-1])
+        return dict(zip(self.named, range(first, first + len(self.named)), strict=True))
+
+    @cached_property
+    def _all_ids(self) -> dict[str, int]:
+        return index_of(self.names())
+
+    def __len__(self) -> int:
+        return int(self._table.first_attributes[-1]) + len(self.named)
+
+    def _contexts(self, corpus: Corpus) -> np.ndarray:
+        offsets = np.array(self._offsets, dtype=np.int64)
+        return context_ids(corpus.ids, corpus.offsets, offsets, len(corpus.words))
+
+    def _code_words(self, columns: dict[str, Column], corpus: Corpus) -> _Words:
+        """A row for each word, and a last one for what lies beyond a sentence."""
+        shape = (len(corpus.words) + 1, len(self.values))
+        codes, amounts = np.full(shape, -1, dtype=np.int32), np.ones(shape, dtype=np.float32)
+        for place, (name, ids) in enumerate(self._value_ids.items()):
+            column = columns[name]
+            if isinstance(column, list):
+                codes[:-1, place] = look_up(column, ids)
+            elif _NUMBER in ids:
+                codes[:-1, place], amounts[:-1, place] = np.where(column, 0, -1), column
+            if name == "word":
+                codes[-1, place] = ids[BOUNDARY]
+        return codes, amounts
+
+    def _assemble(
+        self,
+        corpus: Corpus,
+        words: _Words,
+        contexts: np.ndarray,
+        named: tuple[NamedAttributes, ...],
+    ) -> Design:
+        parts = [_known_entries(part, self._named_ids) for part in named]
+        if self.compounds or not parts:
+            slots = self._compound_slots
+            parts.append(Entries(*find_compounds(contexts, words[0], slots, self._table), ONES))
+        own = _side_by_side(parts, len(self))
+        return Design(len(self), corpus.offsets, contexts, self._context_entries(*words), own)
+
+    def _context_entries(self, codes: np.ndarray, amounts: np.ndarray) -> Entries:
+        properties, first_attributes, starts = self._single_slots
+        codes = codes[:, properties]
+        known = codes >= 0
+        sizes = np.add.reduceat(known, starts, axis=1, dtype=np.int32).ravel()
+        values = ONES if (amounts == 1).all() else amounts[:, properties][known]
+        return Entries(offsets_from(sizes), (codes + first_attributes[:-1])[known], values)
+
+    def _design_by_name(self, features: SentenceFeatures) -> Design:
+        """For features in another form than the training ones, such as dicts for a container."""
+        spelled = features if features.describer is None else SentenceFeatures.of(list(features))
+        own = _side_by_side([_known_entries(n, self._all_ids) for n in spelled.named], len(self))
+        no_contexts = np.empty((len(spelled.corpus.ids), 0), dtype=np.int32)
+        nothing = Entries(np.zeros(1, dtype=np.int64), np.empty(0, dtype=np.int32), ONES)
+        return Design(len(self), spelled.corpus.offsets, no_contexts, nothing, own)
+
+
+def _is_used(part: NamedAttributes) -> np.ndarray:
+    used = np.zeros(len(part.names), dtype=bool)
+    used[part.entries.attributes] = True
+    return used
+
+
+def _known_entries(part: NamedAttributes, ids: dict[str, int]) -> Entries:
+    bounds, attributes, values = part.entries
+    attributes = look_up(part.names, ids)[attributes]
+    if (known := attributes >= 0).all():
+        return Entries(bounds, attributes, values)
+    values = values[known] if len(values) else ONES
+    return Entries(offsets_from(known)[bounds], attributes[known], values)
+
+
+def _side_by_side(parts: list[Entries], n_attributes: int) -> Entries:
+    if len(parts) == 1:
+        return parts[0]
+    joined = Entries.of(sparse.hstack([part.matrix(n_attributes) for part in parts], format="csr"))
+    return joined._replace(attributes=joined.attributes % np.int32(max(n_attributes, 1)))

@@ -1,0 +1,63 @@
+"""What all taggers share."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.utils import Tags
+
+from skda.corpus.coded import Corpus, offsets_from
+from skda.corpus.tags import encode_tags, sentence_weights
+from skda.domains import DomainAwareMixin
+from skda.io import limits
+from skda.tag.container import SentenceFeatures
+from skda.tag.metrics import tagging_score
+
+
+class TaggerMixin(DomainAwareMixin):
+    """``score`` for an estimator with ``predict`` and ``classes_``. List it first."""
+
+    classes_: np.ndarray
+    predict: Any
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Span F1 for span tags, else token accuracy, over the tokens whose tag is known."""
+        return tagging_score(y, self.predict(X), self.classes_.tolist(), sample_weight)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.target_tags.required = True
+        tags.input_tags.two_d_array = False
+        return tags
+
+
+class Examples(NamedTuple):
+    """Sentences that a tagger can learn from."""
+
+    features: SentenceFeatures
+    tags: Corpus
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, X: Any, y: Any, sample_weight: Any) -> "Examples":
+        """Check a ``fit``'s arguments, and keep the sentences with a weight and a known tag."""
+        features = SentenceFeatures.of(X)
+        tags = encode_tags(y, features.corpus.lengths)
+        examples = cls(features, tags, sentence_weights(sample_weight, len(tags)))
+        if len(tags.words) > limits.LABELS:
+            raise ValueError(
+                f"There are {len(tags.words):,} distinct tags, and the limit is "
+                f"{limits.LABELS:,}. Check that y holds tags and not words."
+            )
+        usable = examples.usable()
+        if not usable.any():
+            raise ValueError(
+                "No sentence has a known tag and a weight above zero: there is nothing to learn."
+            )
+        return examples if usable.all() else examples.take(usable)
+
+    def usable(self) -> np.ndarray:
+        n_known = np.diff(offsets_from(self.tags.ids >= 0)[self.tags.offsets])
+        return (n_known > 0) & (self.weights > 0)
+
+    def take(self, rows: np.ndarray) -> "Examples":
+        return Examples(self.features[rows], self.tags[rows].compact(), self.weights[rows])

@@ -1,0 +1,245 @@
+"""The linear-chain conditional random field."""
+
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_scalar
+from sklearn.utils.validation import check_is_fitted
+
+from skda.corpus.coded import Corpus, index_of, look_up, object_array
+from skda.corpus.spans import allowed_transitions, detect_scheme
+from skda.corpus.tags import encode_tags
+from skda.tag.attributes import AttributeIndex
+from skda.tag.base import Examples, TaggerMixin
+from skda.tag.container import SentenceFeatures
+from skda.tag.crfsuite import ALGORITHMS, train_with_crfsuite
+from skda.tag.decoder import Decoder
+from skda.tag.design import Design
+from skda.tag.training import Problem, Weights
+
+_COUNT_FOR_EVERY_TAG = {False: np.inf, "frequent": 10, True: 0}
+
+
+class CRFTagger(TaggerMixin, BaseEstimator):
+    """A first-order CRF over TokenFeatures' output or sklearn-crfsuite's feature dicts.
+
+    It minimises CRFsuite's objective, −Σ weight × log p(tags | sentence) + c1 |w|₁ + c2 |w|².
+    An unknown tag (``None``) is summed over. Where the tags mark spans, only well-formed spans
+    are predicted. The result does not depend on the number of threads.
+
+    Parameters
+    ----------
+    c1, c2 : float, default=0.0 and 0.1
+        The L1 and L2 penalties.
+    algorithm : {"lbfgs", "l2sgd", "ap", "pa", "arow"}, default="lbfgs"
+        All but the first are CRFsuite's own, at its speed. They need complete tags and take
+        no weights, ``c1`` or warm start; only ``"l2sgd"`` uses ``c2``.
+    max_iter : int, default=100
+    tol : float, default=0.001
+        L-BFGS stops when five iterations together gain less than this share of the objective.
+    all_possible_states : bool or "frequent", default=False
+        Whether attributes get a weight for tags that they were never seen with;
+        ``"frequent"`` gives them to attributes that occur ten times or more.
+    all_possible_transitions : bool, default=True
+        Likewise for pairs of tags.
+    warm_start : bool, default=False
+        Whether ``fit`` starts from the weights of the last one, matched by name.
+    algorithm_params : dict, default=None
+        Further arguments for ``sklearn_crfsuite.CRF``, for its algorithms.
+    n_jobs : int, default=None
+        Threads. ``None`` is all cores or, inside a joblib worker, that worker's share.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_tags,)
+    scheme_ : {"IO", "IOB1", "IOB2", "BIOES"} or None
+    attributes_ : AttributeIndex
+        Its ``names()`` label the rows of ``coef_``.
+    coef_ : sparse array of shape (n_attributes, n_tags)
+    transitions_ : ndarray of shape (n_tags, n_tags)
+        From the row's tag to the column's.
+    objective_, n_iter_, converged_ : float, int and bool
+        How L-BFGS ended; ``None`` for the other algorithms.
+
+    Examples
+    --------
+    >>> X = [[{"word": "Rome"}, {"word": "fell"}], [{"word": "in"}, {"word": "Rome"}]]
+    >>> tagger = CRFTagger().fit(X, [["B-LOC", "O"], [None, "B-LOC"]])
+    >>> tagger.predict([[{"word": "Rome"}, {"word": "fell"}]])[0]
+    ['B-LOC', 'O']
+    """
+
+    def __init__(
+        self,
+        c1: float = 0.0,
+        c2: float = 0.1,
+        algorithm: str = "lbfgs",
+        max_iter: int = 100,
+        *,
+        tol: float = 1e-3,
+        all_possible_states: bool | str = False,
+        all_possible_transitions: bool = True,
+        warm_start: bool = False,
+        algorithm_params: dict | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.c1 = c1
+        self.c2 = c2
+        self.algorithm = algorithm
+        self.max_iter = max_iter
+        self.tol = tol
+        self.all_possible_states = all_possible_states
+        self.all_possible_transitions = all_possible_transitions
+        self.warm_start = warm_start
+        self.algorithm_params = algorithm_params
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "CRFTagger":
+        """Learn from the sentences that have at least one known tag.
+
+        Parameters
+        ----------
+        X : TokenFeatures' output, or a list of feature dicts for each sentence
+        y : sequence of tag lists
+            ``None`` for an unknown tag, or for a sentence without tags.
+        sample_weight : array-like of shape (n_sentences,), default=None
+        """
+        self._check_parameters()
+        features, tags, weights = Examples.of(X, y, sample_weight)
+        attributes = AttributeIndex()
+        design = attributes.learn(features)
+        if self.algorithm == "lbfgs":
+            start = self._earlier_weights(attributes, tags) if self.warm_start else None
+            self.coef_, self.transitions_ = self._fit_lbfgs(Problem(design, tags, weights), start)
+        else:
+            self.coef_, self.transitions_ = self._fit_crfsuite(design, tags, weights)
+        self.attributes_, self.classes_ = attributes, object_array(tags.words)
+        self.scheme_ = detect_scheme(tags)
+        vars(self).pop("_decoder", None)
+        return self
+
+    def predict(self, X: Any, fixed_tags: Any = None) -> np.ndarray:
+        """The best tag list for each sentence, in a 1-D object array.
+
+        ``fixed_tags`` has the form of ``y``: each tag that it gives is kept, and the rest are
+        chosen to suit.
+        """
+        tags = self.predict_coded(X, fixed_tags)
+        return tags.split(self.classes_[tags.ids])
+
+    def predict_coded(self, X: Any, fixed_tags: Any = None) -> Corpus:
+        """As ``predict``, but integer-coded, which suits very large corpora."""
+        features = SentenceFeatures.of(X)
+        ids = self._decode(Decoder.best_tags, features, fixed_tags)
+        return Corpus(self.classes_.tolist(), ids, features.corpus.offsets)
+
+    def predict_marginals(self, X: Any, fixed_tags: Any = None) -> np.ndarray:
+        """For each sentence, a list of each token's ``{tag: probability}``."""
+        features = SentenceFeatures.of(X)
+        rows, tags = self.marginal_matrix(features, fixed_tags).tolist(), self.classes_.tolist()
+        return features.corpus.split(object_array([dict(zip(tags, p, strict=True)) for p in rows]))
+
+    def marginal_matrix(self, X: Any, fixed_tags: Any = None) -> np.ndarray:
+        """The same probabilities as one array of shape (n_tokens, n_tags)."""
+        return self._decode(Decoder.marginals, SentenceFeatures.of(X), fixed_tags)
+
+    def top_features(self, n: int = 10) -> dict[str, list[tuple[str, float]]]:
+        """For each tag, the attributes with the greatest weights."""
+        check_is_fitted(self, "coef_")
+        names, top = self.attributes_.names(), {}
+        for tag, row in zip(self.classes_, sparse.csr_array(self.coef_.T), strict=True):
+            best = np.argsort(-row.data, kind="stable")[:n]
+            top[tag] = [(names[row.indices[i]], float(row.data[i])) for i in best]
+        return top
+
+    @property
+    def state_features_(self) -> dict[tuple[str, str], float]:
+        """The weight of each (attribute, tag), as in sklearn-crfsuite."""
+        return self._by_name(self.coef_, self.attributes_.names())
+
+    @property
+    def transition_features_(self) -> dict[tuple[str, str], float]:
+        """The weight of each (tag, next tag), as in sklearn-crfsuite."""
+        return self._by_name(self.transitions_, self.classes_.tolist())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in super().__getstate__().items() if key != "_decoder"}
+
+    def _by_name(self, weights: Any, row_names: list) -> dict[tuple[str, str], float]:
+        cells = sparse.coo_array(weights)
+        keys = zip(object_array(row_names)[cells.row], self.classes_[cells.col], strict=True)
+        return dict(zip(keys, cells.data.tolist(), strict=True))
+
+    def _check_parameters(self) -> None:
+        for name in ("c1", "c2", "tol"):
+            if not np.isfinite(check_scalar(getattr(self, name), name, Real, min_val=0)):
+                raise ValueError(f"{name} must be finite.")
+        check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
+        if self.algorithm not in (known := ("lbfgs", *ALGORITHMS)):
+            raise ValueError(f"algorithm must be one of {known}, not {self.algorithm!r}.")
+        if self.all_possible_states not in _COUNT_FOR_EVERY_TAG:
+            raise ValueError('all_possible_states must be True, False or "frequent".')
+        if self.algorithm == "lbfgs" and self.algorithm_params:
+            raise ValueError(f"algorithm_params is for the algorithms {ALGORITHMS}.")
+
+    def _fit_lbfgs(self, problem: Problem, start: Weights | None) -> Weights:
+        pattern = problem.pattern(_COUNT_FOR_EVERY_TAG[self.all_possible_states])
+        options = {"l1": self.c1, "l2": self.c2, "max_iter": self.max_iter, "tol": self.tol}
+        weights, minimum = problem.solve(
+            pattern, self.all_possible_transitions, start, self.n_jobs, **options
+        )
+        _, self.objective_, self.n_iter_, self.converged_ = minimum
+        return weights
+
+    def _fit_crfsuite(self, design: Design, tags: Corpus, weights: np.ndarray) -> Weights:
+        unsupported = {
+            "unknown tags": (tags.ids < 0).any(),
+            "sample_weight": (weights != 1).any(),
+            "c1": self.c1,
+            "warm_start": self.warm_start,
+            'all_possible_states="frequent"': self.all_possible_states == "frequent",
+        }
+        if used := [name for name, is_used in unsupported.items() if is_used]:
+            raise ValueError(f'For {" and ".join(used)}, use algorithm="lbfgs".')
+        options = {
+            "algorithm": self.algorithm,
+            "c2": self.c2 if self.algorithm == "l2sgd" else None,
+            "max_iterations": self.max_iter,
+            "all_possible_states": self.all_possible_states,
+            "all_possible_transitions": self.all_possible_transitions,
+        }
+        vars(self).update(objective_=None, n_iter_=None, converged_=None)
+        return train_with_crfsuite(design, tags, **options | (self.algorithm_params or {}))
+
+    def _earlier_weights(self, attributes: AttributeIndex, tags: Corpus) -> Weights | None:
+        if not hasattr(self, "coef_"):
+            return None
+        rows = _matching(attributes.names(), self.attributes_.names())
+        columns = _matching(tags.words, self.classes_.tolist())
+        return Weights(rows @ self.coef_ @ columns.T, columns @ self.transitions_ @ columns.T)
+
+    @cached_property
+    def _decoder(self) -> Decoder:
+        allowed = allowed_transitions(self.classes_.tolist(), self.scheme_)
+        return Decoder(self.coef_, self.transitions_, allowed)
+
+    def _decode(self, method: Any, features: SentenceFeatures, fixed_tags: Any) -> np.ndarray:
+        check_is_fitted(self, "coef_")
+        fixed = np.full(len(features.corpus.ids), -1, dtype=np.int32)
+        if fixed_tags is not None:
+            given = encode_tags(fixed_tags, features.corpus.lengths)
+            if unseen := [tag for tag in given.words if tag not in self.classes_]:
+                raise ValueError(f"fixed_tags has tags that the CRF never saw: {unseen}.")
+            fixed = given.translate(look_up(given.words, index_of(self.classes_)))
+        return method(self._decoder, self.attributes_.design(features), fixed, self.n_jobs)
+
+
+def _matching(new: list, old: list) -> sparse.csr_array:
+    """A new × old matrix with a one where the names are equal."""
+    places = look_up(new, index_of(old))
+    found = np.flatnonzero(places >= 0)
+    return sparse.csr_array((np.ones(len(found)), (found, places[found])), (len(new), len(old)))

@@ -1,0 +1,65 @@
+"""Attributes as numbers: a tokens × attributes matrix, kept in factored form."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+
+class Entries(NamedTuple):
+    """The arrays of a CSR matrix; no values stand for all ones."""
+
+    bounds: np.ndarray  # int64
+    attributes: np.ndarray  # int32
+    values: np.ndarray  # float32
+
+    @classmethod
+    def of(cls, matrix: sparse.csr_array) -> "Entries":
+        return cls(
+            matrix.indptr.astype(np.int64),
+            matrix.indices.astype(np.int32),
+            matrix.data.astype(np.float32),
+        )
+
+    def matrix(self, n_columns: int) -> sparse.csr_array:
+        values = self.values if len(self.values) else np.ones(len(self.attributes), np.float32)
+        # scipy would widen the large array to match 64-bit bounds.
+        bounds = self.bounds.astype(np.int32) if self.bounds[-1] < 2**31 else self.bounds
+        return sparse.csr_array(
+            (values, self.attributes, bounds), shape=(len(self.bounds) - 1, n_columns)
+        )
+
+
+ONES = np.empty(0, dtype=np.float32)
+
+
+class Design(NamedTuple):
+    """Each token's attributes: those of its contexts, and its own.
+
+    A context is one word at one offset. Most attributes depend on nothing else, so they are
+    listed, and their weights summed, once for each context and not for each token.
+    """
+
+    n_attributes: int
+    offsets: np.ndarray  # of the sentences
+    contexts: np.ndarray  # int32, (n_tokens, n_offsets)
+    context_entries: Entries
+    token_entries: Entries
+
+    @property
+    def n_contexts(self) -> int:
+        return len(self.context_entries.bounds) - 1
+
+    def times(self, left: sparse.csr_array, squared: bool = False) -> sparse.csr_array:
+        """``left`` (anything × tokens) times the matrix, or times its entries' squares."""
+        n_tokens, n_offsets = self.contexts.shape
+        chosen = Entries(np.arange(n_tokens + 1) * n_offsets, self.contexts.ravel(), ONES)
+        of_contexts, of_tokens = (
+            entries._replace(values=entries.values ** (1 + squared)).matrix(self.n_attributes)
+            for entries in (self.context_entries, self.token_entries)
+        )
+        return left @ chosen.matrix(self.n_contexts) @ of_contexts + left @ of_tokens
+
+    def matrix(self) -> sparse.csr_array:
+        """The plain sparse matrix."""
+        return self.times(sparse.eye_array(len(self.contexts), dtype=np.float32, format="csr"))

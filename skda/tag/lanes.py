@@ -1,0 +1,127 @@
+"""Sixteen float32 values as one number, inside kernels.
+
+Loops over tags are too short for LLVM to vectorise well by itself. Tag rows are therefore padded
+to a multiple of ``LANES`` and handled through this type, which LLVM maps onto whatever vector
+registers the processor has. ``load`` and ``store`` index a contiguous array as if it were flat.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core.cgutils import get_or_insert_function
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+LANES = 16
+_FLOATS = ir.VectorType(ir.FloatType(), LANES)
+_INTEGERS = ir.VectorType(ir.IntType(32), LANES)
+
+
+def padded(n_tags: int) -> int:
+    """The width of a row that holds this many tags."""
+    return -(-n_tags // LANES) * LANES
+
+
+class _Lanes(types.Type):
+    pass
+
+
+_lanes = _Lanes("Lanes")
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _FLOATS)
+
+
+def _operation(signature: Any) -> Callable[[Callable], Any]:
+    """Make a function of an IR builder and one value callable from kernels."""
+
+    def define(build: Callable) -> Any:
+        def typer(typing_context: Any, value: Any) -> tuple:
+            return signature, lambda context, builder, _, values: build(builder, *values)
+
+        return intrinsic(typer)
+
+    return define
+
+
+def _define_operator(symbol: Callable, build: Callable) -> None:
+    type_callable(symbol)(lambda context: lambda a, b: _lanes if a == b == _lanes else None)
+    lower_builtin(symbol, _lanes, _lanes)(lambda _, builder, __, values: build(builder, *values))
+
+
+def _larger(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+# "contract" lets a product and a sum fuse into one instruction.
+_define_operator(operator.add, lambda builder, a, b: builder.fadd(a, b, flags=["contract"]))
+_define_operator(operator.sub, lambda builder, a, b: builder.fsub(a, b, flags=["contract"]))
+_define_operator(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=["contract"]))
+_define_operator(operator.or_, _larger)  # a | b is the larger of each pair
+
+
+def _fold(builder: ir.IRBuilder, values: ir.Value, combine: Callable) -> ir.Value:
+    for shift in (8, 4, 2, 1):
+        order = _INTEGERS([(lane + shift) % LANES for lane in range(LANES)])
+        values = combine(builder, values, builder.shuffle_vector(values, values, order))
+    return builder.extract_element(values, ir.IntType(32)(0))
+
+
+@_operation(_lanes(types.float32))
+def spread(builder: ir.IRBuilder, value: ir.Value) -> ir.Value:
+    """One number in every lane."""
+    first = builder.insert_element(_FLOATS(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, _INTEGERS(None))
+
+
+@_operation(types.float32(_lanes))
+def lane_sum(builder: ir.IRBuilder, values: ir.Value) -> ir.Value:
+    return _fold(builder, values, ir.IRBuilder.fadd)
+
+
+@_operation(types.float32(_lanes))
+def lane_max(builder: ir.IRBuilder, values: ir.Value) -> ir.Value:
+    return _fold(builder, values, _larger)
+
+
+@_operation(_lanes(_lanes))
+def rounded(builder: ir.IRBuilder, values: ir.Value) -> ir.Value:
+    kind = ir.FunctionType(_FLOATS, [_FLOATS])
+    return builder.call(get_or_insert_function(builder.module, kind, "llvm.rint.v16f32"), [values])
+
+
+@_operation(_lanes(_lanes))
+def power_of_two(builder: ir.IRBuilder, exponents: ir.Value) -> ir.Value:
+    """2^n for whole n from -126 to 127, written straight into the exponent bits."""
+    biased = builder.add(builder.fptosi(exponents, _INTEGERS), _INTEGERS([127] * LANES))
+    return builder.bitcast(builder.shl(biased, _INTEGERS([23] * LANES)), _FLOATS)
+
+
+def _address(context: Any, builder: ir.IRBuilder, signature: Any, values: tuple) -> ir.Value:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    return builder.bitcast(builder.gep(data, [values[1]]), _FLOATS.as_pointer())
+
+
+def _is_flat(array: Any) -> bool:
+    return array.dtype == types.float32 and array.layout == "C"
+
+
+@intrinsic
+def load(typing_context: Any, array: Any, at: Any) -> tuple | None:
+    def build(context: Any, builder: ir.IRBuilder, signature: Any, values: tuple) -> ir.Value:
+        return builder.load(_address(context, builder, signature, values), align=4)
+
+    return (_lanes(array, types.intp), build) if _is_flat(array) else None
+
+
+@intrinsic
+def store(typing_context: Any, array: Any, at: Any, lanes: Any) -> tuple | None:
+    def build(context: Any, builder: ir.IRBuilder, signature: Any, values: tuple) -> None:
+        builder.store(values[2], _address(context, builder, signature, values), align=4)
+
+    return (types.none(array, types.intp, _lanes), build) if _is_flat(array) else None

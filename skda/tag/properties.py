@@ -1,0 +1,75 @@
+"""What a tagger knows about a word. Each property is computed once per word type."""
+
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Real
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+# For each word: a string or None where the property is categorical, else an array of numbers.
+Column = list | np.ndarray
+
+
+class _ShapeOfCharacter(dict):
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        if character.isalpha():
+            shape = "X" if character.isupper() else "x" if character.islower() else "a"
+        else:
+            shape = "d" if character.isdigit() else character
+        return self.setdefault(code, shape)
+
+
+_SHAPE_OF = _ShapeOfCharacter()
+
+
+def shapes(words: Iterable[str]) -> list[str]:
+    """Each word's kinds of character, with runs as one: ``IL-2a`` gives ``X-dx``."""
+    long_shapes = [word.translate(_SHAPE_OF) for word in words]
+    short = {
+        shape: "".join(c for i, c in enumerate(shape) if c != shape[i - 1 : i])[:8]
+        for shape in set(long_shapes)
+    }
+    return list(map(short.__getitem__, long_shapes))
+
+
+def affixes(words: list[str], longest: int) -> dict[str, Column]:
+    """Prefixes and suffixes of each length; a shorter word is its own."""
+    columns: dict[str, Column] = {}
+    for n in range(1, longest + 1):
+        columns[f"prefix{n}"] = list(map(itemgetter(slice(n)), words))
+        columns[f"suffix{n}"] = list(map(itemgetter(slice(-n, None)), words))
+    return columns
+
+
+def path_prefixes(paths: list[str], lengths: Iterable[int]) -> dict[str, Column]:
+    """Each word's Brown cluster, and its ancestors at some depths."""
+    columns: dict[str, Column] = {"cluster": [path or None for path in paths]}
+    distinct = set(paths)
+    for n in lengths:
+        prefix_of = {path: path[:n] or None for path in distinct}
+        columns[f"cluster{n}"] = list(map(prefix_of.__getitem__, paths))
+    return columns
+
+
+def extra_columns(tokens: list, n_columns: int) -> dict[str, Column]:
+    """The further members of tuple tokens, counted from 1."""
+    return {
+        f"column{n}": [t[n] if isinstance(t, tuple) and len(t) > n else None for t in tokens]
+        for n in range(1, n_columns + 1)
+    }
+
+
+def users_columns(words: list[str], functions: Mapping[str, Callable]) -> dict[str, Column]:
+    """The results of functions of one word: strings, or else numbers and booleans."""
+    columns: dict[str, Column] = {}
+    for name, function in functions.items():
+        values: list[Any] = list(map(function, words))
+        if all(value is None or isinstance(value, Real | np.bool_) for value in values):
+            columns[name] = np.array([value or 0 for value in values], dtype=np.float32)
+            if not np.isfinite(columns[name]).all():
+                raise ValueError(f"The word function {name!r} gave NaN or infinity.")
+        else:
+            columns[name] = [None if value is None else str(value) for value in values]
+    return columns
