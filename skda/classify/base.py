@@ -52,6 +52,8 @@ def read_rows(X: Any, y: Any, sample_weight: Any, sample_domain: Any) -> Rows:
 def _encode_classes(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if not len(labels):
         raise ValueError("No row has a label. Give labelled rows of at least two classes.")
+    if labels.dtype.kind == "c":
+        raise ValueError("Complex data not supported: y must hold classes.")
     try:
         seen, codes = encode(labels.tolist())
         plain = all(isinstance(label, str | int | float | np.generic) for label in seen)

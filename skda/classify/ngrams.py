@@ -58,7 +58,8 @@ class Batch(NamedTuple):
 
     def spell(self, places: np.ndarray, prefix: int) -> list[str]:
         """The terms at some places among the keys, as ``a b``, ``^a b`` or ``abcde-``."""
-        tokens = [self.text[start:end] for start, end in self.token_spans.tolist()]
+        starts, ends = self.token_spans.T.tolist()
+        tokens = [self.text[start:end] for start, end in zip(starts, ends, strict=True)]
         terms = zip(self.first_tokens[places].tolist(), self.forms[places].tolist(), strict=True)
         return [
             tokens[first][:prefix] + "-"
@@ -83,8 +84,10 @@ def _batch(texts: Sequence[str], spec: TermSpec) -> Batch:
     text = "".join(folded)
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
     text_offsets = offsets_from(list(map(len, folded)))
-    spans, offsets = _split(codes, text_offsets, _character_kinds(), spec.punctuation)
-    return Batch(*_hash_terms(codes, spans, offsets, *spec[:4]), spans, text)
+    kinds = _character_kinds()
+    spans, offsets = _split(codes, text_offsets, kinds, spec.punctuation)
+    keys, offsets, first_tokens, forms = _hash_terms(codes, kinds, spans, offsets, *spec[:4])
+    return Batch(keys, offsets, first_tokens, forms, spans, text)
 
 
 @cache
@@ -102,6 +105,11 @@ def _character_kinds() -> np.ndarray:
 
 
 @kernel
+def _kind(kinds: np.ndarray, code: int) -> int:
+    return kinds[min(code, len(kinds) - 1)]
+
+
+@kernel
 def _split(
     codes: np.ndarray, text_offsets: np.ndarray, kinds: np.ndarray, punctuation: bool
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -112,7 +120,7 @@ def _split(
     for text in range(len(text_offsets) - 1):
         open_kind = SPACE
         for place in range(text_offsets[text], text_offsets[text + 1]):
-            kind = kinds[min(codes[place], len(kinds) - 1)]
+            kind = _kind(kinds, codes[place])
             if (kind == LETTER and open_kind == LETTER) or (kind == MARK and open_kind != SPACE):
                 spans[n_tokens - 1, 1] = place + 1
             elif kind in (LETTER, SYLLABLE) or (kind == PUNCTUATION and punctuation):
@@ -143,6 +151,7 @@ def _hash_word(codes: np.ndarray, start: int, end: int) -> np.uint64:
 @kernel
 def _hash_terms(
     codes: np.ndarray,
+    kinds: np.ndarray,
     spans: np.ndarray,
     token_offsets: np.ndarray,
     shortest: int,
@@ -162,13 +171,15 @@ def _hash_terms(
     for text in range(len(token_offsets) - 1):
         begin, end = token_offsets[text], token_offsets[text + 1]
         for token in range(begin, end):
-            state = _ODD
+            state, in_opening = _ODD, begin + opening - token
+            if in_opening > 0 and _kind(kinds, codes[spans[token, 0]]) == SYLLABLE:
+                in_opening = 0
             for length in range(1, min(longest, end - token) + 1):
                 state = _mix(state * _ODD, words[token + length - 1])
                 if length >= shortest:
                     keys[n], first_tokens[n], forms[n] = state, token, length
                     n += 1
-                    if token + length - begin <= opening:
+                    if length <= in_opening:
                         keys[n], first_tokens[n], forms[n] = state, token, -length
                         n += 1
             if 0 < prefix <= spans[token, 1] - spans[token, 0]:

@@ -31,8 +31,9 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
     ----------
     ngram_range : (int, int), default=(1, 1)
         The shortest and longest run of tokens to count.
-    min_df : int, default=1
-        Keep the terms that at least this many texts hold.
+    min_df : int or "auto", default=1
+        Keep the terms that at least this many texts hold. ``"auto"`` is 1 for fewer than 1,000
+        texts, 2 for fewer than 4,000, and otherwise 3.
     max_features : int, optional
         Keep only this many terms, those in the most texts.
     binary : bool, default=False
@@ -41,7 +42,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         Make a token of each punctuation mark, symbol and emoji.
     opening : int, default=0
         Also count the n-grams within this many first tokens as terms of their own, spelt
-        ``^like this``, so that a model can weigh titles and subject lines more.
+        ``^like this``, so that a model can weigh titles and subject lines more. Scripts
+        whose tokens are single characters get none.
     prefix : int, default=0
         Also count each word's first so many characters, spelt ``delig-``: a stem that needs
         no knowledge of the language.
@@ -69,7 +71,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         self,
         ngram_range: tuple[int, int] = (1, 1),
         *,
-        min_df: int = 1,
+        min_df: int | str = 1,
         max_features: int | None = None,
         binary: bool = False,
         punctuation: bool = False,
@@ -144,7 +146,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         whole = (int, np.integer)
         check_scalar(shortest, "ngram_range[0]", whole, min_val=1)
         check_scalar(longest, "ngram_range[1]", whole, min_val=shortest)
-        check_scalar(self.min_df, "min_df", whole, min_val=1)
+        if self.min_df != "auto":
+            check_scalar(self.min_df, "min_df", whole, min_val=1)
         check_scalar(self.opening, "opening", whole, min_val=0)
         check_scalar(self.prefix, "prefix", whole, min_val=0)
         if self.max_features is not None:
@@ -166,7 +169,10 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         keys, n_texts = count_texts(self._batches(texts, "Finding terms"))
         if not len(keys):
             raise ValueError("The texts hold no words.")
-        kept = np.flatnonzero(n_texts >= self.min_df)
+        fewest = self.min_df
+        if fewest == "auto":
+            fewest = min(1 + (len(texts) >= 1000) + (len(texts) >= 4000), int(n_texts.max()))
+        kept = np.flatnonzero(n_texts >= fewest)
         if not len(kept):
             raise ValueError(f"No term is in {self.min_df} texts. Lower min_df or add texts.")
         if self.max_features is not None and len(kept) > self.max_features:

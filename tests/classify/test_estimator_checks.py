@@ -24,6 +24,13 @@ def discover():
     yield classify.DensityRatioWeighter(classify.MCLClassifier())
 
 
-@parametrize_with_checks(list(discover()))
+def expected_failures(estimator):
+    if not isinstance(estimator, classify.SelfTrainer):
+        return {}
+    reason = "Copies of a row can fall in different folds, but a weighted row falls in one."
+    return {f"check_sample_weight_equivalence_on_{x}_data": reason for x in ("dense", "sparse")}
+
+
+@parametrize_with_checks(list(discover()), expected_failed_checks=expected_failures)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)

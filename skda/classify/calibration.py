@@ -1,0 +1,79 @@
+"""Turning a classifier's scores into probabilities that fit the target."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import optimize
+from scipy.special import log_softmax, softmax
+
+
+class Calibration(NamedTuple):
+    """One slope and an offset a class, which turn scores into logits."""
+
+    slope: float
+    offsets: np.ndarray
+
+    def logits(self, scores: np.ndarray) -> np.ndarray:
+        return self.slope * scores + self.offsets
+
+    def shifted(self, offsets: np.ndarray) -> "Calibration":
+        return Calibration(self.slope, self.offsets + offsets)
+
+    def scaled(self, factor: float) -> "Calibration":
+        """The same decisions, held more or less firmly."""
+        return Calibration(self.slope * factor, self.offsets * factor)
+
+
+def fit_calibration(scores: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> Calibration:
+    """The slope and class offsets under which held-out scores best predict their labels.
+
+    Weak priors keep the slope near 1 and the offsets near 0 where the labels are few.
+    """
+    precision, one_hot = 4.0, np.eye(scores.shape[1])[codes]
+
+    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+        slope = np.exp(point[0])
+        logs = log_softmax(slope * scores + point[1:], axis=1)
+        errors = weights[:, None] * (np.exp(logs) - one_hot)
+        gradient = np.append(slope * np.vdot(errors, scores), errors.sum(axis=0))
+        value = precision * point @ point / 2 - weights @ (logs * one_hot).sum(axis=1)
+        return value, gradient + precision * point
+
+    bounds = [(-10, 10)] + [(None, None)] * scores.shape[1]
+    point = optimize.minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
+    return Calibration(float(np.exp(point[0])), point[1:])
+
+
+def offsets_for_mix(logits: np.ndarray, mix: np.ndarray, firmness: float = np.inf) -> np.ndarray:
+    """What to add to each class's logit so that the mean probabilities become ``mix``.
+
+    With a finite ``firmness``, an offset b leaves its class's share b / firmness short, so that
+    a doubtful mix cannot push the boundary far through well separated classes.
+    """
+    precision = max(1 / firmness, 1e-6)
+
+    def loss(offsets: np.ndarray) -> tuple[float, np.ndarray]:
+        logs = log_softmax(logits + offsets, axis=1)
+        normalisers = logits[:, 0] + offsets[0] - logs[:, 0]
+        value = normalisers.mean() - mix @ offsets + precision * offsets @ offsets / 2
+        return value, np.exp(logs).mean(axis=0) - mix + precision * offsets
+
+    return optimize.minimize(loss, np.zeros(len(mix)), jac=True, method="L-BFGS-B").x
+
+
+def sharpened(scores: np.ndarray) -> np.ndarray:
+    """Scores rescaled to logits that are nearly certain for a typical row, whatever the model."""
+    spread = (scores - scores.mean(axis=0)).std()
+    return 2 * scores / spread if spread > 1e-9 else scores
+
+
+def agreement(scores: np.ndarray, others: np.ndarray) -> float:
+    """The correlation of two models' scores for the same rows, from 0.1 to 1."""
+    first, second = scores - scores.mean(axis=0), others - others.mean(axis=0)
+    norms = np.linalg.norm(first) * np.linalg.norm(second)
+    return float(np.clip(np.vdot(first, second) / norms, 0.1, 1)) if norms > 1e-9 else 1.0
+
+
+def predicted_mix(scores: np.ndarray) -> np.ndarray:
+    """The share of rows that each class wins, with close calls split."""
+    return softmax(sharpened(scores), axis=1).mean(axis=0)
