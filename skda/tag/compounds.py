@@ -80,11 +80,24 @@ def _keys(contexts: np.ndarray, codes: np.ndarray, slots: np.ndarray) -> np.ndar
     return keys
 
 
+@kernel
 def compound_keys(contexts: np.ndarray, codes: np.ndarray, slots: np.ndarray) -> np.ndarray:
-    """The distinct keys of one template."""
-    keys = _keys(contexts, codes, slots)
-    keys.sort()
-    return keys[(keys >= 0) & (keys != np.append(-1, keys[:-1]))]
+    """One template's distinct keys, in order of appearance.
+
+    Most occur once, so a pass over the corpus then reads their weights in order.
+    """
+    keys, n_keys, bits = _keys(contexts, codes, slots), 0, 1
+    while 1 << bits < 2 * len(keys):
+        bits += 1
+    buckets = np.full(1 << bits, -1, dtype=np.int32)
+    for key in keys:
+        bucket = _home(key, 0, np.uint64(64 - bits))
+        while buckets[bucket] >= 0 and keys[buckets[bucket]] != key:
+            bucket = (bucket + 1) & (len(buckets) - 1)
+        if key >= 0 and buckets[bucket] < 0:
+            buckets[bucket], keys[n_keys] = n_keys, key
+            n_keys += 1
+    return keys[:n_keys].copy()
 
 
 @kernel

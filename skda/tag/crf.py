@@ -39,8 +39,10 @@ class CRFTagger(TaggerMixin, BaseEstimator):
         All but the first are CRFsuite's own, at its speed. They need complete tags and take
         no weights, ``c1`` or warm start; only ``"l2sgd"`` uses ``c2``.
     max_iter : int, default=100
-    tol : float, default=0.001
+    tol : float, default=None
         L-BFGS stops when five iterations together gain less than this share of the objective.
+        By default it is 0.02 from 200,000 tokens up, and shrinks with the square of their number
+        below that: small problems are cheap to solve exactly.
     all_possible_states : bool or "frequent", default=False
         Whether attributes get a weight for tags that they were never seen with;
         ``"frequent"`` gives them to attributes that occur ten times or more.
@@ -80,7 +82,7 @@ class CRFTagger(TaggerMixin, BaseEstimator):
         algorithm: str = "lbfgs",
         max_iter: int = 100,
         *,
-        tol: float = 1e-3,
+        tol: float | None = None,
         all_possible_states: bool | str = False,
         all_possible_transitions: bool = True,
         warm_start: bool = False,
@@ -175,8 +177,8 @@ class CRFTagger(TaggerMixin, BaseEstimator):
         return dict(zip(keys, cells.data.tolist(), strict=True))
 
     def _check_parameters(self) -> None:
-        for name in ("c1", "c2", "tol"):
-            if not np.isfinite(check_scalar(getattr(self, name), name, Real, min_val=0)):
+        for name, value in {"c1": self.c1, "c2": self.c2, "tol": self.tol or 0}.items():
+            if not np.isfinite(check_scalar(value, name, Real, min_val=0)):
                 raise ValueError(f"{name} must be finite.")
         check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
         if self.algorithm not in (known := ("lbfgs", *ALGORITHMS)):
@@ -188,7 +190,8 @@ class CRFTagger(TaggerMixin, BaseEstimator):
 
     def _fit_lbfgs(self, problem: Problem, start: Weights | None) -> Weights:
         pattern = problem.pattern(_COUNT_FOR_EVERY_TAG[self.all_possible_states])
-        options = {"l1": self.c1, "l2": self.c2, "max_iter": self.max_iter, "tol": self.tol}
+        tol = 0.02 * min(len(problem.tags.ids) / 200_000, 1) ** 2 if self.tol is None else self.tol
+        options = {"l1": self.c1, "l2": self.c2, "max_iter": self.max_iter, "tol": tol}
         weights, minimum = problem.solve(
             pattern, self.all_possible_transitions, start, self.n_jobs, **options
         )

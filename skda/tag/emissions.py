@@ -8,7 +8,9 @@ from scipy import sparse
 from skda._kernels import inline_kernel, kernel
 from skda.corpus.coded import offsets_from
 from skda.tag.design import Design, Entries
-from skda.tag.lanes import LANES, load, padded, spread, store
+from skda.tag.lanes import LANES, load, padded, prefetch, spread, store
+
+_AHEAD = 6  # tokens
 
 
 class Layout(NamedTuple):
@@ -99,6 +101,13 @@ def score_contexts(
     _add_weights(design.context_entries, first, end, layout, weights, rows)
 
 
+@inline_kernel
+def _fetch_contexts(contexts: np.ndarray, token: int, width: int, rows: np.ndarray) -> None:
+    for slot in range(contexts.shape[1] if token < len(contexts) else 0):
+        for lane in range(0, width, LANES):
+            prefetch(rows, contexts[token, slot] * width + lane)
+
+
 @kernel
 def score_tokens(
     design: Design,
@@ -113,6 +122,7 @@ def score_tokens(
     """The tag scores of a run of tokens."""
     contexts, width = design.contexts, layout.width
     for token in range(first, end):
+        _fetch_contexts(contexts, token + _AHEAD, width, context_scores)
         for lane in range(0, width, LANES):
             total = load(blank, lane)
             for slot in range(contexts.shape[1]):
@@ -127,5 +137,6 @@ def add_context_errors(
 ) -> None:
     """The transpose of the sum over contexts in ``score_tokens``."""
     for token in range(first, end):
+        _fetch_contexts(contexts, token + _AHEAD, width, out)
         for slot in range(contexts.shape[1]):
             add_row(errors, (token - first) * width, out, contexts[token, slot] * width, width, 1.0)

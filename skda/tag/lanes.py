@@ -107,6 +107,19 @@ def _address(context: Any, builder: ir.IRBuilder, signature: Any, values: tuple)
     return builder.bitcast(builder.gep(data, [values[1]]), _FLOATS.as_pointer())
 
 
+@intrinsic
+def prefetch(typing_context: Any, array: Any, at: Any) -> tuple:
+    """Ask for an element that will be read soon. A place past the end is harmless."""
+
+    def build(context: Any, builder: ir.IRBuilder, signature: Any, values: tuple) -> None:
+        address, number = _address(context, builder, signature, values), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, number(0), number(3), number(1)])
+
+    return types.none(array, types.intp), build
+
+
 def _is_flat(array: Any) -> bool:
     return array.dtype == types.float32 and array.layout == "C"
 

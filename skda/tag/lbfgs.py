@@ -66,17 +66,17 @@ def _keep_to_orthant(trial: np.ndarray, point: np.ndarray, slope: np.ndarray) ->
 def _descent(slope: np.ndarray, history: deque, scales: np.ndarray) -> np.ndarray:
     """The two-loop recursion, starting from a multiple of the diagonal ``scales``."""
     direction, shares = -slope, []
-    for step, change, curvature in reversed(history):
-        shares.append(_dot(step, direction) / curvature)
+    for step, change, bend in reversed(history):
+        shares.append(_dot(step, direction) / bend)
         _add_multiple(direction, np.float32(-shares[-1]), change)
     direction *= scales
     if history:
-        _, change, curvature = history[-1]
-        direction *= curvature / _dot(change, change * scales)
+        _, change, bend = history[-1]
+        direction *= bend / _dot(change, change * scales)
     else:
         direction /= max(1.0, np.abs(direction).max())
-    for step, change, curvature in history:
-        share = shares.pop() - _dot(change, direction) / curvature
+    for step, change, bend in history:
+        share = shares.pop() - _dot(change, direction) / bend
         _add_multiple(direction, np.float32(share), step)
     return direction
 
@@ -84,7 +84,7 @@ def _descent(slope: np.ndarray, history: deque, scales: np.ndarray) -> np.ndarra
 def minimize(
     loss: Callable[[np.ndarray], tuple[float, np.ndarray]],
     start: np.ndarray,
-    scales: np.ndarray,
+    curvature: np.ndarray,
     *,
     l1: float,
     l2: float,
@@ -93,7 +93,9 @@ def minimize(
 ) -> Minimum:
     """Minimise loss(x) + l1 |x|₁ + l2 |x|².
 
-    ``scales`` guesses the inverse Hessian's diagonal; a zero there holds its coordinate still.
+    ``curvature`` guesses the loss's Hessian diagonal at the start; an infinite one holds its
+    coordinate still. As the data come to be fitted the even L2 term takes over, so the guess is
+    flattened step by step.
     The search ends when five iterations together gain less than ``tol`` of the value.
     """
 
@@ -106,10 +108,10 @@ def minimize(
 
     point, history = start, deque[tuple](maxlen=_MEMORY)
     value, gradient = evaluate(point)
-    values = [value]
+    values, log_scales = [value], -np.log(curvature)
     for iteration in progress("Training the CRF", range(max_iter)):
         slope = _steepest(point, gradient, np.float32(l1)) if l1 else gradient
-        direction = _descent(slope, history, scales)
+        direction = _descent(slope, history, np.exp(log_scales / (1 + iteration / 20)))
         for _ in range(_MOST_HALVINGS):
             trial = point + direction
             if l1:
@@ -125,8 +127,8 @@ def minimize(
         if l1:
             change *= step != 0  # weights held at zero say nothing of the others' curvature
         # Unknown tags make the loss non-convex, so curvature can be negative.
-        if (curvature := _dot(step, change)) > 0:
-            history.append((step, change, curvature))
+        if (bend := _dot(step, change)) > 0:
+            history.append((step, change, bend))
         point, value, gradient = trial, trial_value, trial_gradient
         values.append(value)
         if len(values) > _PERIOD and values[-1 - _PERIOD] - value < tol * value:

@@ -11,27 +11,29 @@ import numpy as np
 Column = list | np.ndarray
 
 
-class _ShapeOfCharacter(dict):
-    def __missing__(self, code: int) -> str:
-        character = chr(code)
-        if character.isalpha():
-            shape = "X" if character.isupper() else "x" if character.islower() else "a"
-        else:
-            shape = "d" if character.isdigit() else character
-        return self.setdefault(code, shape)
+def _kind(character: str) -> str:
+    if character.isalpha():
+        return "X" if character.isupper() else "x" if character.islower() else "a"
+    return "d" if character.isdigit() else " " if character.isspace() else character
 
 
-_SHAPE_OF = _ShapeOfCharacter()
+_LATIN_KINDS = np.array([ord(_kind(chr(code))) for code in range(256)], dtype=np.uint32)
 
 
-def shapes(words: Iterable[str]) -> list[str]:
+def shapes(words: list[str]) -> list[str]:
     """Each word's kinds of character, with runs as one: ``IL-2a`` gives ``X-dx``."""
-    long_shapes = [word.translate(_SHAPE_OF) for word in words]
-    short = {
-        shape: "".join(c for i, c in enumerate(shape) if c != shape[i - 1 : i])[:8]
-        for shape in set(long_shapes)
-    }
-    return list(map(short.__getitem__, long_shapes))
+    text = " ".join([*words, ""]).encode("utf-32-le", "surrogatepass")
+    codes = np.frombuffer(text, dtype=np.uint32)
+    kinds = _LATIN_KINDS.take(codes, mode="clip")
+    if (others := codes >= len(_LATIN_KINDS)).any():
+        distinct, places = np.unique(codes[others], return_inverse=True)
+        kinds[others] = np.array([ord(_kind(chr(code))) for code in distinct.tolist()])[places]
+    ends = np.cumsum(np.fromiter(map(len, words), dtype=int, count=len(words)) + 1) - 1
+    kinds[ends] = ord("\n")
+    kept = kinds == ord("\n")
+    kept[:1] = True
+    kept[1:] |= kinds[1:] != kinds[:-1]
+    return kinds[kept].tobytes().decode("utf-32-le", "surrogatepass").split("\n")[:-1]
 
 
 def affixes(words: list[str], longest: int) -> dict[str, Column]:

@@ -13,6 +13,7 @@ from skda.tag.lbfgs import Minimum, minimize
 from skda.tag.likelihood import NegativeLogLikelihood
 
 _MOST_WEIGHTS = 200_000_000  # the optimiser holds about 20 numbers for each
+_TINY = np.finfo(np.float32).tiny  # keeps a count of zero in a sparse matrix
 
 
 class Weights(NamedTuple):
@@ -55,7 +56,7 @@ class Problem:
         if not len(full):
             return counts
         cells = np.repeat(full, n_tags), np.tile(np.arange(n_tags), len(full))
-        tiny = np.full(len(cells[0]), np.finfo(np.float32).tiny)
+        tiny = np.full(len(cells[0]), _TINY)
         return counts + sparse.csr_array((tiny, cells), shape=counts.shape)
 
     def solve(
@@ -69,16 +70,19 @@ class Problem:
         """Minimise the penalised loss; ``options`` go to the optimiser."""
         rows = np.repeat(np.arange(pattern.shape[0], dtype=np.int32), np.diff(pattern.indptr))
         pairs = self.pair_counts
-        scales = _inverse_curvature(pattern, pairs, options["l2"])
+        every_pair = sparse.csr_array(pairs + _TINY)
+        curvature = np.concatenate([_curvature(pattern), _curvature(every_pair)], dtype=np.float32)
+        curvature += 1 + 2 * options["l2"]
         if not all_transitions:
-            scales[pattern.nnz :] *= pairs.ravel() > 0
-        point = np.zeros_like(scales)
+            curvature[pattern.nnz :][pairs.ravel() == 0] = np.inf
+        point = np.zeros_like(curvature)
         if start is not None and pattern.nnz:
             point[: pattern.nnz] = start.states[rows, pattern.indices]
-            point[pattern.nnz :] = start.transitions.ravel() * (scales[pattern.nnz :] > 0)
+            point[pattern.nnz :] = start.transitions.ravel() 
+            point[np.isinf(curvature)] = 0
         with thread_map(n_jobs) as run:
             loss = NegativeLogLikelihood(self.design, self.tags.ids, self.weights, pattern, run)
-            minimum = minimize(loss, point, scales, **options)  # type: ignore[arg-type]
+            minimum = minimize(loss, point, curvature, **options)  # type: ignore[arg-type]
         if not np.isfinite(minimum.value):
             raise ValueError("The CRF's loss overflowed. Scale down large features or weights.")
         states, transitions = np.split(minimum.point, [pattern.nnz])
@@ -87,6 +91,7 @@ class Problem:
         return Weights(matrix, transitions.reshape(pairs.shape).copy()), minimum
 
 
-def _inverse_curvature(states: sparse.csr_array, pairs: np.ndarray, l2: float) -> np.ndarray:
-    counts = np.concatenate([states.data, pairs.ravel()])
-    return (1 / (0.05 * counts + 2 * l2 + 0.05)).astype(np.float32)
+def _curvature(counts: sparse.csr_array) -> np.ndarray:
+    """A guess at the Hessian's diagonal, n p (1 − p), from each row's counts by tag."""
+    totals = np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
+    return counts.data * (1 - counts.data / (totals + 1)) + 0.03 * totals

@@ -1,5 +1,6 @@
 """Word representations learnt from raw text."""
 
 from skda.words.brown import BrownClusters
+from skda.words.vectors import WordVectors
 
-__all__ = ["BrownClusters"]
+__all__ = ["BrownClusters", "WordVectors"]

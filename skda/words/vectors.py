@@ -1,0 +1,227 @@
+"""Word vectors from gensim, and clusters of them."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from joblib import effective_n_jobs
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.cluster import MiniBatchKMeans
+from sklearn.preprocessing import normalize
+from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils.validation import check_is_fitted
+
+from skda._progress import progress
+from skda.corpus.coded import Corpus, index_of, look_up, object_array
+from skda.io.errors import FilePath
+from skda.words.vector_files import read_vectors
+
+_LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one
+_NGRAM_LENGTHS = (3, 5)
+_ROWS_AT_ONCE = 20_000
+
+
+class WordVectors(TransformerMixin, BaseEstimator):
+    """word2vec or fastText vectors, trained by gensim or read from a file.
+
+    For a CRF, the vectors are also clustered at several sizes (Yu et al. 2013): cluster ids and
+    their compounds suit a linear model better than the numbers do.
+
+    Parameters
+    ----------
+    algorithm : {"word2vec", "fasttext"}, default="word2vec"
+        fastText also gives unknown words a vector, from their character n-grams.
+    path : str or path-like, default=None
+        A word2vec (text, or binary if named ``.bin``) or GloVe file to read in place of training.
+    vector_size : int, default=50
+    window : int, default=2
+        A narrow window groups words by their grammar, a wide one by their topic.
+    min_count : int, default=2
+    epochs : int, default=5
+    skip_gram : bool, default=False
+        Whether to train skip-gram and not the quicker CBOW.
+    lowercase : bool, default=True
+        Whether to train on lower-cased text. A word that is unknown as written is looked up in
+        lower case either way.
+    cluster_sizes : sequence of int, default=(50, 200, 800)
+        How many clusters each k-means clustering has.
+    n_jobs : int, default=1
+        gensim's threads. With more than one, the seed no longer fixes the result.
+    random_state : int, default=0
+
+    Attributes
+    ----------
+    words_ : list of str
+    vectors_ : ndarray of shape (n_words, vector_size)
+    ngram_vectors_ : ndarray of shape (n_buckets, vector_size) or None
+    centers_ : list of ndarray
+        The centres of each clustering.
+    groups_ : ndarray of shape (n_clusterings, n_words)
+        Each word's cluster in each of them.
+
+    Examples
+    --------
+    >>> text = [["the", "cat", "ran"], ["the", "dog", "ran"]]
+    >>> WordVectors(vector_size=8).fit(text).transform([["the", "bird"]])[0].shape
+    (2, 8)
+    """
+
+    def __init__(
+        self,
+        algorithm: str = "word2vec",
+        *,
+        path: FilePath | None = None,
+        vector_size: int = 50,
+        window: int = 2,
+        min_count: int = 2,
+        epochs: int = 5,
+        skip_gram: bool = False,
+        lowercase: bool = True,
+        cluster_sizes: Sequence[int] = (50, 200, 800),
+        n_jobs: int = 1,
+        random_state: Any = 0,
+    ) -> None:
+        self.algorithm = algorithm
+        self.path = path
+        self.vector_size = vector_size
+        self.window = window
+        self.min_count = min_count
+        self.epochs = epochs
+        self.skip_gram = skip_gram
+        self.lowercase = lowercase
+        self.cluster_sizes = cluster_sizes
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Iterable | None = None, y: Any = None) -> "WordVectors":
+        """Train on token lists or, given ``path``, read that file and ignore ``X``."""
+        if self.algorithm not in ("word2vec", "fasttext"):
+            raise ValueError(f'algorithm must be "word2vec" or "fasttext", not {self.algorithm!r}.')
+        for name in ("vector_size", "window", "min_count", "epochs"):
+            check_scalar(getattr(self, name), name, Integral, min_val=1)
+        seed = check_random_state(self.random_state).randint(2**31)
+        self.ngram_vectors_ = None
+        if self.path is None:
+            self._train(Corpus.from_sentences([] if X is None else X).without_columns(), seed)
+        else:
+            self.words_, self.vectors_ = read_vectors(self.path)
+        units = normalize(self.vectors_)
+        self.centers_ = [_centers(units, size, seed) for size in self.cluster_sizes]
+        self.groups_ = self._nearest(units)
+        vars(self).pop("_rows", None)
+        return self
+
+    def transform(self, X: Sequence) -> np.ndarray:
+        """An (n_tokens, vector_size) array for each token list."""
+        corpus = Corpus.from_sentences(X).without_columns()
+        rows = self.vectors_of(corpus.words)[corpus.ids]
+        return object_array(np.split(rows, corpus.offsets[1:])[:-1])
+
+    def vectors_of(self, words: Sequence[str]) -> np.ndarray:
+        """A row for each word; zeros for an unknown one, unless fastText can spell it."""
+        rows = self._look_up(words)
+        vectors = np.where(rows[:, None] >= 0, self.vectors_[rows], np.float32(0))
+        if self.ngram_vectors_ is not None:
+            from gensim.models.fasttext import ft_ngram_hashes
+
+            for i in np.flatnonzero(rows < 0):
+                word = words[i].lower() if self.lowercase else words[i]
+                if buckets := ft_ngram_hashes(word, *_NGRAM_LENGTHS, len(self.ngram_vectors_)):
+                    vectors[i] = self.ngram_vectors_[buckets].mean(axis=0)
+        return vectors
+
+    def clusters_of(self, words: Sequence[str]) -> dict[int, list[str | None]]:
+        """For each cluster size, each word's cluster, or ``None`` if it has no vector."""
+        rows = self._look_up(words)
+        groups = np.where(rows >= 0, self.groups_[:, rows], -1)
+        if self.ngram_vectors_ is not None and len(unknown := np.flatnonzero(rows < 0)):
+            vectors = self.vectors_of([words[i] for i in unknown])
+            nearest = self._nearest(normalize(vectors))
+            groups[:, unknown] = np.where(vectors.any(axis=1), nearest, -1)
+        return {
+            size: [None if group < 0 else str(group) for group in row]
+            for size, row in zip(self.cluster_sizes, groups.tolist(), strict=True)
+        }
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in super().__getstate__().items() if key != "_rows"}
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return index_of(self.words_)
+
+    def _look_up(self, words: Sequence[str]) -> np.ndarray:
+        check_is_fitted(self, "groups_")
+        rows = look_up(words, self._rows)
+        return np.where(rows >= 0, rows, look_up(list(map(str.lower, words)), self._rows))
+
+    def _train(self, corpus: Corpus, seed: int) -> None:
+        from gensim.models import FastText, Word2Vec
+
+        if self.lowercase:
+            corpus = corpus.rename(map(str.lower, corpus.words))
+        counts = corpus.counts()
+        if not (counts >= self.min_count).any():
+            raise ValueError(
+                f"No word occurs {self.min_count} times. Give more text, or lower min_count."
+            )
+        cuts = np.union1d(corpus.offsets, _cuts_in_long_sentences(corpus))
+        sentences = list(Corpus(corpus.words, corpus.ids, cuts))
+        options = {
+            "vector_size": self.vector_size,
+            "window": self.window,
+            "min_count": self.min_count,
+            "sg": int(self.skip_gram),
+            "workers": effective_n_jobs(self.n_jobs),
+            "seed": seed,
+        }
+        if self.algorithm == "fasttext":
+            shortest, longest = _NGRAM_LENGTHS
+            n_buckets = int(np.clip(4 * np.sum(counts >= self.min_count), 1000, 500_000))
+            model = FastText(min_n=shortest, max_n=longest, bucket=n_buckets, **options)
+        else:
+            model = Word2Vec(**options)
+        model.build_vocab_from_freq(dict(zip(corpus.words, counts.tolist(), strict=True)))
+        with progress("Training word vectors", total=self.epochs) as bar:
+            model.train(
+                sentences,
+                total_examples=len(sentences),
+                epochs=self.epochs,
+                callbacks=[_after_each_epoch(bar.update)],
+            )
+        self.words_, self.vectors_ = model.wv.index_to_key, model.wv.vectors
+        self.ngram_vectors_ = getattr(model.wv, "vectors_ngrams", None)
+
+    def _nearest(self, units: np.ndarray) -> np.ndarray:
+        groups = np.empty((len(self.centers_), len(units)), dtype=np.int32)
+        for row, centers in zip(groups, self.centers_, strict=True):
+            for start in range(0, len(units), _ROWS_AT_ONCE):
+                part = slice(start, start + _ROWS_AT_ONCE)
+                row[part] = np.argmax(units[part] @ centers.T, axis=1)
+        return groups
+
+
+def _cuts_in_long_sentences(corpus: Corpus) -> np.ndarray:
+    long = np.flatnonzero(corpus.lengths > _LONGEST_SENTENCE)
+    cuts = (np.arange(*corpus.offsets[i : i + 2], _LONGEST_SENTENCE) for i in long)
+    return np.concatenate([corpus.offsets[:1], *cuts])
+
+
+def _after_each_epoch(action: Any) -> Any:
+    from gensim.models.callbacks import CallbackAny2Vec
+
+    callback = CallbackAny2Vec()
+    callback.on_epoch_end = lambda model: action()
+    return callback
+
+
+def _centers(units: np.ndarray, size: int, seed: int) -> np.ndarray:
+    """Directions of k-means centres, so that the nearest is the one of greatest cosine."""
+    if size >= len(units):
+        return units
+    means = MiniBatchKMeans(
+        size, init="random", n_init=1, max_iter=10, compute_labels=False, random_state=seed
+    )
+    return normalize(means.fit(units).cluster_centers_)
