@@ -22,6 +22,7 @@ _NAMES_BY_PACKAGE = {
         "DensityRatioWeighter",
         "EMNaiveBayes",
         "MCLClassifier",
+        "NaiveBayesRidge",
         "PivotProjector",
         "SelfTrainer",
         "TextVectorizer",
@@ -38,7 +39,7 @@ _NAMES_BY_PACKAGE = {
         "token_accuracy_scorer",
     ],
     "project": ["ClusterTransferTagger", "ProjectionTagger", "WordAligner", "project_tags"],
-    "recipes": ["make_classifier", "make_tagger"],
+    "recipes": ["make_classifier", "make_paper_classifier", "make_tagger"],
     "persistence": ["load", "save"],
 }
 _PACKAGE_OF = {name: package for package, names in _NAMES_BY_PACKAGE.items() for name in names}

@@ -91,12 +91,15 @@ def find_spans(tags: Corpus, strict_scheme: str | None = None) -> Spans:
     if strict_scheme is not None:
         _check_scheme(strict_scheme)
         first, last = tokens.prefix[starts], tokens.prefix[ends - 1]
-        well_formed = {
-            "IO": first == _I,
-            "IOB1": (first == _I) | ((first == _B) & tokens.after_same_type[starts]),
-            "IOB2": first == _B,
-            "BIOES": (first == _S) | ((first == _B) & (last == _E)),
-        }[strict_scheme]
+        if strict_scheme == "IOB1":
+            # As in seqeval: a needless B is dropped, and a B of another type ends no lone B.
+            clashes = (tokens.prefix == _B) & (tokens.previous == _B) & ~tokens.after_same_type
+            starts = starts + ((first == _B) & ~tokens.after_same_type[starts])
+            well_formed = (starts < ends) & ~np.append(clashes, False)[ends]
+        elif strict_scheme == "BIOES":
+            well_formed = (first == _S) | ((first == _B) & (last == _E))
+        else:
+            well_formed = first == (_B if strict_scheme == "IOB2" else _I)
         starts, ends = starts[well_formed], ends[well_formed]
     return Spans(starts, ends, tokens.kind[starts], tokens.types)
 
@@ -141,7 +144,7 @@ def rewrite_tags(tags: Corpus, scheme: str) -> Corpus:
     tokens = _Tokens(tags)
     unknown = tags.ids == UNKNOWN
     if unknown.any() and scheme != "IO":
-        before_unknown = np.roll(tokens.previous == _UNKNOWN, -1)
+        before_unknown = np.roll(unknown & ~sentence_starts(tags.offsets), -1)
         may_continue = (tokens.previous == _UNKNOWN) & np.isin(tokens.prefix, (_I, _E))
         may_go_on = before_unknown & np.isin(tokens.prefix, (_B, _I))
         if scheme != "IOB1":

@@ -7,4 +7,4 @@ from typing import Any
 def __getattr__(name: str) -> Any:
     if not name.startswith("make_"):
         raise AttributeError(name)
-    return getattr(import_module(f"skda.recipes.{name.removeprefix('make_')}"), name)
+    return getattr(import_module(f"skda.recipes.{name.rpartition('_')[2]}"), name)

@@ -10,11 +10,13 @@ from skda.tag.metrics import (
     token_accuracy,
     token_accuracy_scorer,
 )
+from skda.tag.tokenwise import TokenwiseTagger
 
 __all__ = [
     "AttributeIndex",
     "CRFTagger",
     "TokenFeatures",
+    "TokenwiseTagger",
     "span_f1",
     "span_f1_scorer",
     "span_report",

@@ -31,15 +31,15 @@ class TaggerMixin(DomainAwareMixin):
 
 
 class Examples(NamedTuple):
-    """Sentences that a tagger can learn from."""
+    """Sentences, their tags and their weights."""
 
     features: SentenceFeatures
     tags: Corpus
     weights: np.ndarray
 
     @classmethod
-    def of(cls, X: Any, y: Any, sample_weight: Any) -> "Examples":
-        """Check a ``fit``'s arguments, and keep the sentences with a weight and a known tag."""
+    def checked(cls, X: Any, y: Any, sample_weight: Any) -> "Examples":
+        """A ``fit``'s arguments, if there is something to learn from them."""
         features = SentenceFeatures.of(X)
         tags = encode_tags(y, features.corpus.lengths)
         examples = cls(features, tags, sentence_weights(sample_weight, len(tags)))
@@ -48,16 +48,19 @@ class Examples(NamedTuple):
                 f"There are {len(tags.words):,} distinct tags, and the limit is "
                 f"{limits.LABELS:,}. Check that y holds tags and not words."
             )
-        usable = examples.usable()
-        if not usable.any():
+        if not examples.usable().any():
             raise ValueError(
                 "No sentence has a known tag and a weight above zero: there is nothing to learn."
             )
-        return examples if usable.all() else examples.take(usable)
+        return examples
 
     def usable(self) -> np.ndarray:
+        """Which sentences have a weight and a known tag."""
         n_known = np.diff(offsets_from(self.tags.ids >= 0)[self.tags.offsets])
         return (n_known > 0) & (self.weights > 0)
 
     def take(self, rows: np.ndarray) -> "Examples":
+        """The sentences under a mask."""
+        if rows.all():
+            return self
         return Examples(self.features[rows], self.tags[rows].compact(), self.weights[rows])

@@ -111,7 +111,8 @@ class CRFTagger(TaggerMixin, BaseEstimator):
         sample_weight : array-like of shape (n_sentences,), default=None
         """
         self._check_parameters()
-        features, tags, weights = Examples.of(X, y, sample_weight)
+        examples = Examples.checked(X, y, sample_weight)
+        features, tags, weights = examples.take(examples.usable())
         attributes = AttributeIndex()
         design = attributes.learn(features)
         if self.algorithm == "lbfgs":

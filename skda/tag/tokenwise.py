@@ -1,0 +1,75 @@
+"""Any classifier as a tagger."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, MetaEstimatorMixin
+from sklearn.utils.validation import check_is_fitted
+
+from skda.corpus.coded import Corpus, object_array
+from skda.corpus.spans import detect_scheme, rewrite_tags
+from skda.domains import fit_inner, row_roles, takes_unlabeled
+from skda.domains.rows import domain_signs
+from skda.tag.attributes import AttributeIndex
+from skda.tag.base import Examples, TaggerMixin
+from skda.tag.container import SentenceFeatures
+
+
+class TokenwiseTagger(TaggerMixin, MetaEstimatorMixin, BaseEstimator):
+    """Tag each token by itself, with a classifier over its sparse features.
+
+    A token without a tag is an unlabelled row, in its sentence's domain, so the classifiers that
+    adapt work here as they do on documents. Ill-formed spans in the output are mended.
+
+    Parameters
+    ----------
+    classifier : estimator
+        Must take sparse matrices.
+
+    Attributes
+    ----------
+    classifier_ : estimator
+        Its classes are places in ``classes_``.
+    classes_ : ndarray of shape (n_tags,)
+    scheme_ : str or None
+    attributes_ : AttributeIndex
+
+    Examples
+    --------
+    >>> from sklearn.naive_bayes import MultinomialNB
+    >>> X = [[{"word": "cats"}, {"word": "sleep"}]]
+    >>> TokenwiseTagger(MultinomialNB()).fit(X, [["NOUN", "VERB"]]).predict(X)[0]
+    ['NOUN', 'VERB']
+    """
+
+    def __init__(self, classifier: Any) -> None:
+        self.classifier = classifier
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
+    ) -> "TokenwiseTagger":
+        """Fit a clone of the classifier, with a row for each token."""
+        examples = Examples.checked(X, y, sample_weight)
+        target = row_roles(y, sample_domain).target
+        if not takes_unlabeled(self.classifier):
+            target, examples = target[examples.usable()], examples.take(examples.usable())
+        features, tags, weights = examples
+        self.attributes_ = AttributeIndex()
+        self.classifier_ = fit_inner(
+            self.classifier,
+            self.attributes_.learn(features).matrix(),
+            np.where(tags.ids >= 0, tags.ids, np.nan),
+            np.repeat(domain_signs(target), tags.lengths),
+            sample_weight=None if sample_weight is None else np.repeat(weights, tags.lengths),
+        )
+        self.classes_, self.scheme_ = object_array(tags.words), detect_scheme(tags)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """A tag list for each sentence, in a 1-D object array."""
+        check_is_fitted(self, "classifier_")
+        features = SentenceFeatures.of(X)
+        matrix = self.attributes_.design(features).matrix()
+        ids = self.classifier_.predict(matrix) if matrix.shape[0] else np.empty(0)
+        tags = Corpus(self.classes_.tolist(), ids.astype(np.int32), features.corpus.offsets)
+        return object_array(list(rewrite_tags(tags, self.scheme_) if self.scheme_ else tags))

@@ -1,0 +1,22 @@
+import numpy as np
+import pytest
+
+
+@pytest.fixture(scope="session")
+def tagged_text():
+    """Seeded sentences from a toy grammar, with entity tags in IOB2."""
+
+    def make(n_sentences, seed=0, names="Ada Ben Cleo Dev", places="Oslo Lima Cairo Kyiv"):
+        rng = np.random.default_rng(seed)
+        sentences, tags = [], []
+        for _ in range(n_sentences):
+            name = rng.choice(names.split(), size=rng.integers(1, 3)).tolist()
+            verb = rng.choice(["went", "flew", "moved"]).item()
+            end = ["today"] * rng.integers(2)
+            sentences.append([*name, verb, "to", rng.choice(places.split()).item(), *end])
+            tags.append(
+                ["B-PER", *["I-PER"] * (len(name) - 1), "O", "O", "B-LOC", *["O"] * len(end)]
+            )
+        return sentences, tags
+
+    return make
