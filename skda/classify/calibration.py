@@ -61,10 +61,15 @@ def offsets_for_mix(logits: np.ndarray, mix: np.ndarray, firmness: float = np.in
     return optimize.minimize(loss, np.zeros(len(mix)), jac=True, method="L-BFGS-B").x
 
 
-def sharpened(scores: np.ndarray) -> np.ndarray:
-    """Scores rescaled to logits that are nearly certain for a typical row, whatever the model."""
+def sharpness(scores: np.ndarray) -> float:
+    """The slope that makes a typical row's class nearly certain, whatever the model's scale."""
     spread = (scores - scores.mean(axis=0)).std()
-    return 2 * scores / spread if spread > 1e-9 else scores
+    return 2 / spread if spread > 1e-9 else 1.0
+
+
+def sharpened(scores: np.ndarray) -> np.ndarray:
+    """The scores as logits of that slope."""
+    return sharpness(scores) * scores
 
 
 def agreement(scores: np.ndarray, others: np.ndarray) -> float:

@@ -6,17 +6,21 @@ from typing import Any
 import numpy as np
 
 # How far a change of domain alone moves the estimate, as a share of the rows.
-_DOMAIN_NOISE = 0.05
+_DOMAIN_NOISE = 0.07
 # Classifiers err, so predictions follow only part of a change of mix.
-_GAIN = 1.25
-# The estimate goes at most this many times as far as the forward prediction does.
-_REACH = 2.0
+_GAIN = 1.5
+_HALF_TRUSTED_ROWS = 300
 # The round trip's typical error in one class's share.
 _PRIOR_SD = 0.1
 
 
-def round_trip_mix(source_mix: np.ndarray, forward: np.ndarray, backward: np.ndarray) -> np.ndarray:
+def round_trip_mix(
+    source_mix: np.ndarray, forward: np.ndarray, backward: np.ndarray, n_rows: int
+) -> np.ndarray:
     """Estimate the target's mix from a classifier of each domain run on the other.
+
+    A change of domain tends to cost the same class in both directions, whereas a change of mix
+    moves the two apart. So their difference is the change of mix.
 
     Parameters
     ----------
@@ -27,17 +31,17 @@ def round_trip_mix(source_mix: np.ndarray, forward: np.ndarray, backward: np.nda
     backward
         The mix that is predicted for the source by a classifier of the target rows, which were
         labelled on the assumption that the mix is unchanged.
-
-    A change of domain tends to cost the same class in both directions, whereas a change of mix
-    moves the two apart. So their difference is the change of mix.
+    n_rows
+        How many target rows that classifier had. With few, ``forward`` is the better guess.
     """
     change = forward - backward
     size = np.abs(change).sum() / 2
     change *= _GAIN * size**2 / (size**2 + _DOMAIN_NOISE**2)
-    # A wrong estimate does harm in proportion to its distance from the plain count.
-    reach = _REACH * (forward - source_mix)
+    # An error does harm as far as it goes past the forward prediction, so that is limited.
+    reach = 2.5 * (forward - source_mix)
     mix = source_mix + np.clip(change, np.minimum(reach, 0), np.maximum(reach, 0))
-    return _on_simplex(mix, np.minimum(forward, source_mix) / 4)
+    mix += (forward - mix) / (1 + (n_rows / _HALF_TRUSTED_ROWS) ** 2)
+    return _on_simplex(mix, np.minimum(forward / 1.75, source_mix))
 
 
 def refine_mix(
@@ -64,8 +68,11 @@ def refine_mix(
 
 
 def _on_simplex(mix: np.ndarray, floor: np.ndarray) -> np.ndarray:
-    mix = np.maximum(mix, np.maximum(floor, 1e-6))
-    return mix / mix.sum()
+    """The shares raised to their floors, at the cost of those above theirs."""
+    floor = np.maximum(floor, 1e-9)
+    mix = np.maximum(mix, floor)
+    spare = mix - floor
+    return floor + spare * (1 - floor.sum()) / max(spare.sum(), 1e-12)
 
 
 def per_class(values: Any, classes: np.ndarray, name: str, default: float | None) -> np.ndarray:

@@ -18,6 +18,7 @@ from skda.classify.base import (
 
 # Turns least-squares fits of 0 and 1 into rough log probabilities.
 _LOGIT_SCALE = 4.0
+_ALIKE_LOG_LENGTH = 0.25
 
 
 class NaiveBayesRidge(DecisionMixin, SoftmaxClassifier):
@@ -30,7 +31,7 @@ class NaiveBayesRidge(DecisionMixin, SoftmaxClassifier):
     ----------
     alpha : float, default=0.7
         Weight of the squared-norm penalty.
-    idf_power : float, default=1.25
+    idf_power : float, default=1.0
         Of the term's inverse document frequency.
     contrast_power : float, default=0.5
         Of the spread of its naive Bayes log probability over the classes.
@@ -61,7 +62,7 @@ class NaiveBayesRidge(DecisionMixin, SoftmaxClassifier):
         self,
         alpha: float = 0.7,
         *,
-        idf_power: float = 1.25,
+        idf_power: float = 1.0,
         contrast_power: float = 0.5,
         overlap_power: float = 0.5,
         max_iter: int = 30,
@@ -87,6 +88,8 @@ class NaiveBayesRidge(DecisionMixin, SoftmaxClassifier):
         self.classes_ = rows.classes
         squares = _squared(X)
         overlap = _overlap(squares, rows)
+        # Rows have unit length, so a fitted intercept lets the model read a text's length.
+        fit_intercept = _alike_in_length(X, rows.target)
         if not rows.labeled.all():
             X = X[rows.labeled]
             squares = _squared(X)
@@ -97,7 +100,9 @@ class NaiveBayesRidge(DecisionMixin, SoftmaxClassifier):
         lengths = np.sqrt(squares @ self.scale_**2)
         if len(rows.classes) == 2:
             targets = np.diff(targets)
-        coef, intercept = self._solve(X, _reciprocal(lengths), _LOGIT_SCALE * targets, weights)
+        coef, intercept = self._solve(
+            X, _reciprocal(lengths), _LOGIT_SCALE * targets, weights, fit_intercept
+        )
         self.coef_, self.intercept_ = coef.T, intercept
         return self
 
@@ -113,19 +118,24 @@ class NaiveBayesRidge(DecisionMixin, SoftmaxClassifier):
         return idf**self.idf_power * contrast**self.contrast_power * (totals > 0)
 
     def _solve(
-        self, X: Any, row_scale: np.ndarray, targets: np.ndarray, weights: np.ndarray
+        self,
+        X: Any,
+        row_scale: np.ndarray,
+        targets: np.ndarray,
+        weights: np.ndarray,
+        fit_intercept: bool,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Conjugate gradients on every class at once, without a scaled copy of X."""
         scale, row_scale = self.scale_[:, None], row_scale[:, None]
-        # A fitted intercept would be offset by a drift in the weights, which grows with a text's
-        # length and so does not carry over to another domain.
-        intercept = weights @ targets / weights.sum()
+        shares = weights / weights.sum()
         row_factors, X_transposed = row_scale * weights[:, None], X.T
 
         def pull_back(errors: np.ndarray) -> np.ndarray:
+            if fit_intercept:
+                errors = errors - shares @ errors
             return scale * (X_transposed @ (row_factors * errors))
 
-        residual = pull_back(targets - intercept)
+        residual = pull_back(targets - shares @ targets)
         solution, direction = np.zeros_like(residual), residual.copy()
         size = first_size = np.vdot(residual, residual)
         self.n_iter_ = 0
@@ -137,7 +147,8 @@ class NaiveBayesRidge(DecisionMixin, SoftmaxClassifier):
             before, size = size, np.vdot(residual, residual)
             direction = residual + size / before * direction
             self.n_iter_ += 1
-        return scale * solution, intercept
+        coef = scale * solution
+        return coef, shares @ (targets - row_scale * (X @ coef) if fit_intercept else targets)
 
     def _scores(self, X: Any) -> np.ndarray:
         X = read_matrix(self, X, reset=False)
@@ -167,6 +178,14 @@ def _overlap(squares: Any, rows: Rows) -> Any:
     # Brought to the smaller group's size, so that its chance gaps are smoothed away.
     counts = counts * (totals.min() / totals) + 1
     return counts.min(axis=0) / counts.max(axis=0)
+
+
+def _alike_in_length(X: Any, target: np.ndarray) -> bool:
+    """Whether a typical row has about as many terms in one domain as in the other."""
+    if target.all() or not target.any():
+        return True
+    lengths = np.log1p(np.diff(X.indptr))
+    return abs(lengths[target].mean() - lengths[~target].mean()) < _ALIKE_LOG_LENGTH
 
 
 def _row_sums(values: np.ndarray, row_starts: np.ndarray) -> np.ndarray:

@@ -18,6 +18,7 @@ from skda.classify.calibration import (
     offsets_for_mix,
     predicted_mix,
     sharpened,
+    sharpness,
 )
 from skda.classify.class_mix import per_class, refine_mix, round_trip_mix
 from skda.classify.refitting import Labeling, Refitter, centred_scores
@@ -30,6 +31,8 @@ _SMALLEST_POOL = 20
 _HALF_TRUSTED_POOL = 100
 # An estimated mix may be missed by one point for each two logits of offset that it needs.
 _ESTIMATE_FIRMNESS = 200.0
+# The share of a rare class's handicap in the source that it still has in another domain.
+_HANDICAP_KEPT = 0.6
 
 
 class SelfTrainer(Wrapper):
@@ -241,8 +244,12 @@ class _Adaptation:
         unchanged = self._label_pool(logits + offsets_for_mix(logits, self.labeled_mix))
         pool_alone = unchanged.without(self.labeled).balanced(self.n_classes)
         reverse = replace(self.refitter, target=self.given.codes >= 0)
-        backward = predicted_mix(reverse.scores(pool_alone, self.labeled))
-        mix = round_trip_mix(self.labeled_mix, predicted_mix(scores), backward)
+        back = reverse.scores(pool_alone, self.labeled)
+        # A rare class is predicted even more rarely, which would hide a change in its share.
+        own = self.refitter.held_out_scores(self.given.balanced(self.n_classes), self.labeled)
+        lift = offsets_for_mix(sharpened(own), self.labeled_mix) / sharpness(own) * _HANDICAP_KEPT
+        forward, backward = predicted_mix(scores + lift), predicted_mix(back + lift)
+        mix = round_trip_mix(self.labeled_mix, forward, backward, len(self.pool))
         if not len(self.labeled_target):
             return mix
         held_out = self.refitter.held_out_scores(
