@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from statistics import mean
 
+from skda.io import limits
 from skda.io.labels import label_key
 from skda.io.source import Row
 from skda.io.workbook import as_text
@@ -27,7 +28,7 @@ _WORDS = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W_]+")
 
 
 def _keys(row: Row) -> list[str]:
-    return [label_key(as_text(cell)[:200]) for cell in row.cells]
+    return [label_key(as_text(cell)[:200]) for cell in row.cells[: limits.COLUMNS]]
 
 
 def _column(rows: Sequence[Row], at: int) -> list[str]:

@@ -117,6 +117,8 @@ def _with_header(
         sample, rows = _peek(islice(rows, 1, None))
     if not sample:
         return Table(path, form, [], rows, delimiter)
+    if (widest := max(sample, key=lambda row: len(row.cells))).cells[limits.COLUMNS :]:
+        raise InputError(path, f"it is past the limit of {limits.COLUMNS:,} columns.", widest.line)
     at = None if layout.header is False else find_named_header(sample, layout.names)
     if at is None and layout.header is not False:
         first = first_full_row(sample)
@@ -132,8 +134,6 @@ def _with_header(
     else:
         widths = [len(row.cells) for row in sample]
         width = len(names) or max(set(widths), key=lambda n: (widths.count(n), -n))
-    if width > limits.COLUMNS:
-        raise InputError(path, f"it is past the limit of {limits.COLUMNS:,} columns.")
     if at is None and form == "csv":
         at = next(n for n, row in enumerate(sample) if len(row.cells) >= width) - 1
         if at >= 0:

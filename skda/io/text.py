@@ -5,6 +5,7 @@ import gzip
 import io
 import sys
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from itertools import chain
@@ -42,6 +43,11 @@ def iter_blocks(path: FilePath) -> Iterator[bytes]:
         with nullcontext(sys.stdin.buffer) if path == STANDARD_STREAM else open(path, "rb") as file:
             block = file.read(_BLOCK_BYTES)
             if block.startswith(_GZIP_MAGIC):
+                if file.seekable():
+                    # Unpacking is far quicker than parsing, so a bomb or a cut is looked for first.
+                    resume = file.tell()
+                    deque(_unpack(_CountedReader(block, file), path), maxlen=0)
+                    file.seek(resume)
                 yield from _unpack(_CountedReader(block, file), path)
                 return
             while block:

@@ -1,11 +1,12 @@
 import gzip
 import io
+import subprocess
 import sys
 import tracemalloc
 
 import pytest
 
-from skda.io import InputError, limits, read_lines
+from skda.io import InputError, read_lines
 
 WESTERN = ["The café’s crème brûlée costs £5", "", "“Fine” – I said"]
 CHINESE = ["这个水壶很好用", "质量太差了，不推荐"]
@@ -67,16 +68,24 @@ def test_errors_name_the_cause(tmp_path, content, encoding, message):
         read_lines(tmp_path / "f", encoding=encoding)
 
 
-@pytest.mark.parametrize(
-    ("unit", "message"), [(b"x", "line 1: .*10,000,000 char"), (b"x" * 999 + b"\n", "unpacks to")]
-)
-def test_a_gigabyte_in_gzip_is_refused_early(tmp_path, monkeypatch, unit, message):
-    monkeypatch.setattr(limits, "FREELY_UNPACKED_BYTES", 2**23 if b"\n" in unit else 2**26)
-    monkeypatch.setattr(limits, "PACKING_RATIO", 20)
-    (tmp_path / "f").write_bytes(gzip.compress(unit * (10**6 // len(unit))) * 1000)
+def test_a_line_past_the_limit_is_refused_before_the_rest_is_read(tmp_path):
+    (tmp_path / "f").write_bytes(b"fine\n" + b"x" * 60_000_000)
     tracemalloc.start()
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(InputError, match=r"line 2: .*10,000,000 char"):
         read_lines(tmp_path / "f")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 50e6
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")
+@pytest.mark.parametrize("through_a_pipe", [False, True])
+def test_a_gzip_bomb_is_refused_under_a_memory_cap(tmp_path, through_a_pipe):
+    bomb = gzip.compress((b"x" * 9999 + b"\n") * 100) * 4000
+    (tmp_path / "f").write_bytes(bomb)
+    code = (
+        "import resource, sys, skda.io; resource.setrlimit(resource.RLIMIT_AS, (2**29, 2**29));"
+        "skda.io.read_lines(sys.argv[1])"
+    )
+    command = [sys.executable, "-c", code, "-" if through_a_pipe else tmp_path / "f"]
+    assert b"unpacks to over 200" in subprocess.run(command, input=bomb, capture_output=True).stderr
