@@ -33,8 +33,8 @@ def brute_force(sentences, n_clusters):
         for (left, right), n in pairs.items():
             if left in cluster_of and right in cluster_of:
                 joint[cluster_of[left], cluster_of[right]] += n
-        totals = [sum(sizes[word] for word in cluster) for cluster in clusters]
-        return sum(n * log(n) for n in joint.values()) - 2 * sum(n * log(n) for n in totals)
+        total = {cluster: sum(sizes[word] for word in cluster) for cluster in clusters} | {None: 1}
+        return sum(n * log(n / total[left] / total[right]) for (left, right), n in joint.items())
 
     def merge_best(clusters):
         return max(

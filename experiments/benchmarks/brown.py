@@ -1,0 +1,102 @@
+"""Brown clustering beside wcluster (the binary named in WCLUSTER) and PyPI's brown-clustering."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import mutual_info_score
+
+import skda
+from experiments.harness import in_fresh_process, peak_megabytes, print_table, timed
+from skda.corpus.coded import Corpus, encode
+from skda.corpus.spans import sentence_starts
+from skda.io.datasets import load_parallel
+
+PATHS = "out/paths"  # wcluster empties its output folder, so the text lies outside it
+HEADER = ["tool", "seconds", "/ skda's command", "bits", "bits across lines"]
+
+
+def text_with(n_types: int) -> list[list[str]]:
+    """The shortest start of the English news commentary with this many distinct words."""
+    sentences, words = [], set()
+    for line in load_parallel("es", "news-commentary.tok")[0]:
+        sentences.append(line.split())
+        words.update(sentences[-1])
+        if len(words) >= n_types:
+            break
+    return sentences
+
+
+def information(sentences: list, cluster_of: dict) -> list[str]:
+    """Mutual information of adjacent clusters, within sentences and as wcluster reads a file."""
+    corpus = Corpus.from_sentences(sentences)
+    clusters = encode(cluster_of[word] for word in corpus.words)[1][corpus.ids]
+    return [
+        f"{mutual_info_score(clusters[:-1][pairs], clusters[1:][pairs]) / np.log(2):.4f}"
+        for pairs in (~sentence_starts(corpus.offsets)[1:], slice(None))
+    ]
+
+
+def run_command(sentences: list, *command: str) -> tuple[float, dict]:
+    """Time a whole process that reads ``text`` and writes ``PATHS``."""
+    with tempfile.TemporaryDirectory() as folder:
+        lines = "".join(" ".join(sentence) + "\n" for sentence in sentences)
+        Path(folder, "out").mkdir()
+        Path(folder, "text").write_text(lines, encoding="utf-8")
+        seconds, _ = timed(
+            lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        )
+        return seconds, skda.BrownClusters.read_paths(Path(folder, PATHS)).paths_
+
+
+def run_pypi(sentences: list, n_clusters: int) -> tuple[float, dict]:
+    from brown_clustering import BigramCorpus, BrownClustering
+
+    def train(text: list, size: int) -> list:
+        return BrownClustering(BigramCorpus(text, alpha=1e-6, min_count=0), m=size).train()
+
+    train(sentences[:5], 5)  # compiles
+    seconds, groups = timed(lambda: train(sentences, n_clusters))
+    return seconds, {word: i for i, group in enumerate(groups) for word in group}
+
+
+def compare(n_types: int, n_clusters: int, with_pypi: bool) -> None:
+    sentences, size = text_with(n_types), str(n_clusters)
+    skda.BrownClusters(2).fit(sentences[:5])  # compiles
+    command = [sys.executable, "-m", "skda", "cluster", "text", "--clusters", size, "-o", PATHS]
+    runs = {
+        "skda, Python": timed(lambda: skda.BrownClusters(n_clusters).fit(sentences).paths_),
+        "skda, command": run_command(sentences, *command),
+    }
+    if binary := os.environ.get("WCLUSTER"):
+        options = ["--text", "text", "--c", size, "--threads", "2", "--output_dir", "out"]
+        runs["wcluster, 2 threads"] = run_command(sentences, os.path.abspath(binary), *options)
+    if with_pypi:
+        runs["brown-clustering"] = run_pypi(sentences, n_clusters)
+    rows = [
+        [
+            name,
+            seconds,
+            f"{seconds / runs['skda, command'][0]:.1f}x",
+            *information(sentences, found),
+        ]
+        for name, (seconds, found) in runs.items()
+    ]
+    title = f"{n_clusters} clusters, {n_types:,} types, {sum(map(len, sentences)):,} tokens"
+    print_table(title, HEADER, rows)
+
+
+def run_large() -> tuple[int, int, float, float]:
+    lines = [line for side in load_parallel("es", "news-commentary.tok") for line in side]
+    seconds, clusters = timed(lambda: skda.BrownClusters().fit(map(str.split, lines)))
+    return int(clusters.counts_.sum()), len(clusters.paths_), seconds, peak_megabytes()
+
+
+def main() -> None:
+    compare(5_000, 200, with_pypi=True)
+    compare(25_000, 1000, with_pypi=False)
+    header = ["tokens", "types", "seconds", "peak MB"]
+    print_table("1000 clusters at scale", header, [in_fresh_process(run_large)])
