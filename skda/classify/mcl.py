@@ -93,7 +93,7 @@ class MCLClassifier(DecisionMixin, SoftmaxClassifier):
     ----------
     alpha : float, default=1.0
         Weight of log p(y|x).
-    beta : float, default=1.0
+    beta : float, default=0.1
         Weight of log p(x, y) and, for unlabelled rows, log p(x).
     sigma : float, default=1.0
         Standard deviation of the Gaussian prior on each weight; intercepts have none.
@@ -120,7 +120,7 @@ class MCLClassifier(DecisionMixin, SoftmaxClassifier):
     def __init__(
         self,
         alpha: float = 1.0,
-        beta: float = 1.0,
+        beta: float = 0.1,
         sigma: float = 1.0,
         *,
         max_iter: int = 1000,

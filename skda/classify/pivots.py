@@ -19,7 +19,7 @@ class PivotProjector(Wrapper):
     """Fit a classifier on features that mean the same in both domains.
 
     Pivots are terms that are frequent in both domains and informative in the source. Every term
-    is described by its covariance with them in its own domain's text, so that "leaks" in one
+    is described by how it goes with them in its own domain's text, so that "leaks" in one
     domain resembles "boring" in the other. A document is the sum of its terms' descriptions,
     standardised in each domain, beside its TF-IDF vector.
 
@@ -77,9 +77,11 @@ class PivotProjector(Wrapper):
         rows = read_rows(X, y, sample_weight, sample_domain)
         present = (X != 0).astype(np.float32)
         self.idf_ = 1 + np.log((1 + rows.weights.sum()) / (1 + present.T @ rows.weights))
-        self.pivots_, class_directions = self._choose_pivots(present, rows)
+        self.pivots_ = self._choose_pivots(present, rows)
         pivots = normalize(present[:, self.pivots_]) if len(self.pivots_) else present[:, :0]
-        directions = np.hstack([class_directions, _principal_axes(pivots, self.n_components)])
+        directions = np.hstack(
+            [_class_directions(pivots, rows), _principal_axes(pivots, self.n_components)]
+        )
         terms, signals = self._tfidf(X), pivots @ directions
         projected = np.zeros_like(signals)
         self.projections_ = np.zeros((2, X.shape[1], signals.shape[1]), dtype=np.float32)
@@ -95,17 +97,15 @@ class PivotProjector(Wrapper):
         )
         return self
 
-    def _choose_pivots(self, present: Any, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-        """The pivots' columns, and how far each is over its expected count in each class."""
+    def _choose_pivots(self, present: Any, rows: Rows) -> np.ndarray:
+        """The shared columns that depend most on the class."""
         by_domain = present.T @ np.column_stack([~rows.target, rows.target]).astype(np.float32)
         shared = np.flatnonzero(by_domain.min(axis=1) >= self.min_df)
         memberships = rows.one_hot() * rows.weights[:, None]
         observed = (present.T @ memberships)[shared]
         expected = np.outer(observed.sum(axis=1), memberships.sum(axis=0) / memberships.sum())
-        excess = (observed - expected) / (expected + 1)
-        chi_square = (excess * (observed - expected)).sum(axis=1)
-        best = np.argsort(-chi_square, kind="stable")[: self.n_pivots]
-        return shared[best], excess[best]
+        chi_square = ((observed - expected) ** 2 / (expected + 1)).sum(axis=1)
+        return shared[np.argsort(-chi_square, kind="stable")[: self.n_pivots]]
 
     def _tfidf(self, X: Any) -> sparse.csr_matrix:
         terms = sparse.csr_matrix(X, dtype=float, copy=True)
@@ -136,6 +136,15 @@ class PivotProjector(Wrapper):
         return tags
 
 
+def _class_directions(pivots: Any, rows: Rows) -> np.ndarray:
+    """Each class's ridge regression on the pivots."""
+    known, weights = pivots[rows.labeled], rows.weights[rows.labeled, None]
+    targets = rows.one_hot()[rows.labeled]
+    targets -= np.average(targets, axis=0, weights=weights[:, 0])
+    gram = (known.T @ known.multiply(weights)).toarray() + 3 * np.eye(pivots.shape[1])
+    return np.linalg.solve(gram, known.T @ (weights * targets))
+
+
 def _principal_axes(pivots: Any, n_axes: int) -> np.ndarray:
     means = np.asarray(pivots.sum(axis=0)).ravel() / pivots.shape[0]
     covariance = (pivots.T @ pivots).toarray() / pivots.shape[0] - np.outer(means, means)
@@ -145,10 +154,13 @@ def _principal_axes(pivots: Any, n_axes: int) -> np.ndarray:
 def _project(terms: Any, signals: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """One domain's standardised rows, and the projection and centre that give them."""
     signals = signals - signals.mean(axis=0)
-    covariances = terms.T @ signals
+    squares = terms.power(2)
+    # Each term's own regression slope, shrunk as if by ten more uninformative rows.
+    shrinkage = 1 / (squares.T @ np.ones(len(signals)) + 10 * len(signals) / max(terms.nnz, 1))
+    slopes = shrinkage[:, None] * (terms.T @ signals)
     # A row must not see its own pivots through its rare terms, since new rows will not.
-    projected = terms @ covariances - signals
+    projected = terms @ slopes - (squares @ shrinkage)[:, None] * signals
     spread = projected.std(axis=0)
     scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-6)
     centre = projected.mean(axis=0) * scale
-    return projected * scale - centre, covariances * scale, centre
+    return projected * scale - centre, slopes * scale, centre

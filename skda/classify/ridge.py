@@ -170,14 +170,17 @@ def _squared(X: Any) -> Any:
 
 def _overlap(squares: Any, rows: Rows) -> Any:
     """The lesser of each term's rates in the labelled rows and in the target, over the greater."""
-    groups = np.column_stack([rows.labeled, rows.target]).astype(squares.dtype)
-    counts = np.ascontiguousarray((squares.T @ groups).T)
-    totals = counts.sum(axis=1, keepdims=True)
-    if not totals.all():
+    groups = np.column_stack([rows.labeled, rows.target, rows.labeled & rows.target])
+    labeled, target, labeled_target = np.ascontiguousarray(
+        (squares.T @ groups.astype(squares.dtype)).T
+    )
+    smaller = min(labeled.sum(), target.sum())
+    if not smaller:
         return 1
-    # Brought to the smaller group's size, so that its chance gaps are smoothed away.
-    counts = counts * (totals.min() / totals) + 1
-    return counts.min(axis=0) / counts.max(axis=0)
+    # Both are brought to the smaller group's size, so that its chance gaps are smoothed away.
+    ratio = (labeled * (smaller / labeled.sum()) + 1) / (target * (smaller / target.sum()) + 1)
+    # A target term needs no discount once labelled target rows have shown what it means.
+    return np.minimum(np.maximum(ratio, labeled_target / (labeled_target + 3)), 1 / ratio)
 
 
 def _alike_in_length(X: Any, target: np.ndarray) -> bool:

@@ -3,6 +3,7 @@
 from skda.domains.pipeline import DomainPipeline
 from skda.domains.routing import DomainAwareMixin, call_inner, fit_inner, takes_unlabeled
 from skda.domains.rows import Roles, row_roles, take_rows
+from skda.domains.scorers import importance_weighted_scorer, reverse_validation_scorer
 from skda.domains.split import DomainSplit, out_of_fold_predict
 from skda.domains.stacking import stack_domains
 from skda.domains.wrapper import LabeledOnly, labeled_rows
@@ -15,8 +16,10 @@ __all__ = [
     "Roles",
     "call_inner",
     "fit_inner",
+    "importance_weighted_scorer",
     "labeled_rows",
     "out_of_fold_predict",
+    "reverse_validation_scorer",
     "row_roles",
     "stack_domains",
     "take_rows",

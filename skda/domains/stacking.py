@@ -81,7 +81,7 @@ def concatenate_rows(blocks: Sequence) -> Any:
         return sparse.vstack(
             [b if sparse.issparse(b) else sparse.csr_matrix(b) for b in blocks], "csr"
         )
-    if all(map(_is_numeric_matrix, blocks)):
+    if all(map(is_numeric_matrix, blocks)):
         return np.concatenate(blocks)
     if any(hasattr(block, "columns") for block in blocks):
         raise ValueError("Give the same kind of X for each domain: a table's text column, say.")
@@ -89,7 +89,8 @@ def concatenate_rows(blocks: Sequence) -> Any:
     return object_array(list(chain.from_iterable(lists)))
 
 
-def _is_numeric_matrix(block: Any) -> bool:
+def is_numeric_matrix(block: Any) -> bool:
+    """Whether the rows are numbers, rather than text or tokens."""
     if hasattr(block, "dtype"):
         return block.ndim == 2 and block.dtype.kind in "biuf"
     row = next(iter(block), ())

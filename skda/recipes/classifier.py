@@ -61,7 +61,7 @@ def make_classifier(
 
 
 def make_paper_classifier(
-    alpha: float = 1.0, beta: float = 1.0, sigma: float = 1.0
+    alpha: float = 1.0, beta: float = 0.1, sigma: float = 0.2
 ) -> DomainPipeline:
     """Liu and Zhao's hybrid model over the words of raw text, unfitted.
 

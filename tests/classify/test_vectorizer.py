@@ -1,0 +1,106 @@
+import pickle
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction.text import CountVectorizer
+
+from skda.classify import TextVectorizer
+
+
+def terms(text, **options):
+    words = TextVectorizer(**options)
+    counts = words.fit_transform([text]).toarray()[0]
+    return Counter(dict(zip(words.get_feature_names_out(), counts, strict=True)))
+
+
+@pytest.mark.parametrize(("ngram_range", "min_df"), [((1, 1), 1), ((1, 3), 3), ((2, 2), 2)])
+def test_counts_equal_scikit_learns_over_several_batches(reviews, ngram_range, min_df):
+    texts, new = [*reviews("b", 4500)[0], ""], reviews("k", 50)[0]
+    ours = TextVectorizer(ngram_range, min_df=min_df)
+    theirs = CountVectorizer(ngram_range=ngram_range, min_df=min_df)
+    assert (ours.fit_transform(texts) != theirs.fit_transform(texts)).nnz == 0
+    assert ours.get_feature_names_out().tolist() == theirs.get_feature_names_out().tolist()
+    assert (ours.transform(new) != theirs.transform(new)).nnz == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("Don't, DON’T", "don t don t"),
+        ("ＡＢＣ Straße cafe\u0301", "abc strasse café"),
+        ("买了iPhone很好", "买 了 iphone 很 好"),
+        ("これはｶﾒﾗ𠮷", "こ れ は カ メ ラ 𠮷"),
+        ("हिन्दी भाषा", "हिन्दी भाषा"),
+        ("ดีมาก", "ดี ม า ก"),
+        ("\ufeffa\x00b\ud800c", "a b c"),
+    ],
+)
+def test_tokens(text, tokens):
+    assert terms(text) == Counter(tokens.split())
+
+
+def test_punctuation_openings_and_prefixes():
+    found = terms("Loved it❤️!", ngram_range=(1, 2), punctuation=True, opening=2, prefix=4)
+    plain = ["loved", "it", "❤", "!", "loved it", "it ❤", "❤ !"]
+    assert found == Counter([*plain, "^loved", "^it", "^loved it", "love-"])
+
+
+def test_keys_are_those_of_saved_models():
+    words = TextVectorizer((1, 2), opening=1, prefix=3).fit(["good 刀"])
+    assert words.keys_.tolist() == [
+        14474083198584930304,
+        11365242658928603136,
+        18064719384111497216,
+        12838385506297188352,
+        11305171851231182848,
+    ]
+
+
+@settings(max_examples=50, deadline=None, derandomize=True)
+@given(st.lists(st.text(), max_size=5))
+def test_a_text_is_counted_alike_in_any_company(texts):
+    words = TextVectorizer((1, 3), punctuation=True, opening=3, prefix=2)
+    together = words.fit_transform([*texts, "word"])
+    assert len(set(words.get_feature_names_out())) == together.shape[1]
+    for row, text in enumerate(texts):
+        assert (words.transform([text]) != together[row]).nnz == 0
+
+
+def test_the_most_widespread_terms_are_kept():
+    words = TextVectorizer(max_features=1, binary=True)
+    assert words.fit_transform(["a a a b b", "b"]).toarray().tolist() == [[1], [1]]
+
+
+@pytest.mark.parametrize("kind", [tuple, iter, np.array, pd.Series])
+def test_containers_and_pickling(kind):
+    words = pickle.loads(pickle.dumps(TextVectorizer().fit(kind(["a b", "b"]))))
+    assert words.transform(kind(["b c"])).toarray().tolist() == [[0, 1]]
+    assert words.transform([]).shape == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("texts", "options", "message"),
+    [
+        ("one text", {}, "not one string"),
+        (["a", None], {}, "row 1 is None"),
+        (["a", float("nan")], {}, "row 1 is nan"),
+        (pd.DataFrame({"text": ["a"]}), {}, "one column"),
+        ([], {}, "no text"),
+        (["", " ."], {}, "no words"),
+        (["a", "b"], {"min_df": 2}, "Lower min_df"),
+        (["a"], {"ngram_range": (2, 1)}, "ngram_range"),
+    ],
+)
+def test_bad_input_is_refused(texts, options, message):
+    with pytest.raises(ValueError, match=message):
+        TextVectorizer(**options).fit(texts)
+
+
+def test_transform_needs_a_fit():
+    with pytest.raises(NotFittedError):
+        TextVectorizer().transform(["a"])
