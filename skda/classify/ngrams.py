@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skda._kernels import kernel
-from skda.corpus.coded import offsets_from
+from skda.corpus.coded import object_array, offsets_from
 
 SPACE, LETTER, MARK, SYLLABLE, PUNCTUATION = range(5)
 
@@ -54,19 +54,30 @@ class Batch(NamedTuple):
     first_tokens: np.ndarray
     forms: np.ndarray
     token_spans: np.ndarray
-    text: str
+    codes: np.ndarray
 
-    def spell(self, places: np.ndarray, prefix: int) -> list[str]:
+    def spell(self, places: np.ndarray, prefix: int) -> np.ndarray:
         """The terms at some places among the keys, as ``a b``, ``^a b`` or ``abcde-``."""
-        starts, ends = self.token_spans.T.tolist()
-        tokens = [self.text[start:end] for start, end in zip(starts, ends, strict=True)]
-        terms = zip(self.first_tokens[places].tolist(), self.forms[places].tolist(), strict=True)
-        return [
-            tokens[first][:prefix] + "-"
-            if form == _PREFIX
-            else "^" * (form < 0) + " ".join(tokens[first : first + abs(form)])
-            for first, form in terms
-        ]
+        forms = self.forms[places]
+        tokens, token_ends = _ranges(self.first_tokens[places], np.maximum(np.abs(forms), 1))
+        starts, ends = self.token_spans[tokens].T
+        lengths = ends - starts
+        lengths[token_ends[forms == _PREFIX] - 1] = prefix
+        # Each token is copied with one more character, which becomes its separator.
+        characters, ends = _ranges(starts, lengths + 1)
+        codes = self.codes.take(characters, mode="clip")
+        codes[ends - 1] = ord(" ")
+        codes[ends[token_ends - 1] - 1] = ord("\n")
+        terms = object_array(codes.tobytes().decode("utf-32-le").split("\n")[:-1])
+        terms[forms < 0] = "^" + terms[forms < 0]
+        terms[forms == _PREFIX] += "-"
+        return terms
+
+
+def _ranges(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Runs of consecutive integers, joined, and where each run ends among them."""
+    ends = np.cumsum(lengths)
+    return np.repeat(starts - ends + lengths, lengths) + np.arange(lengths.sum()), ends
 
 
 def term_batches(texts: Sequence[str], spec: TermSpec) -> Iterator[Batch]:
@@ -81,13 +92,12 @@ def term_batches(texts: Sequence[str], spec: TermSpec) -> Iterator[Batch]:
 
 def _batch(texts: Sequence[str], spec: TermSpec) -> Batch:
     folded = [unicodedata.normalize("NFKC", text).casefold() for text in texts]
-    text = "".join(folded)
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+    codes = np.frombuffer("".join(folded).encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
     text_offsets = offsets_from(list(map(len, folded)))
     kinds = _character_kinds()
     spans, offsets = _split(codes, text_offsets, kinds, spec.punctuation)
     keys, offsets, first_tokens, forms = _hash_terms(codes, kinds, spans, offsets, *spec[:4])
-    return Batch(keys, offsets, first_tokens, forms, spans, text)
+    return Batch(keys, offsets, first_tokens, forms, spans, codes)
 
 
 @cache

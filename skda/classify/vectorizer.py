@@ -106,8 +106,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
             columns, row_starts, places = look_up_terms(table, batch.keys, batch.offsets)
             fresh = np.flatnonzero(~spelt[columns])
             new, first = np.unique(columns[fresh], return_index=True)
-            if len(new):
-                terms[new], spelt[new] = batch.spell(places[fresh[first]], self.prefix), True
+            terms[new], spelt[new] = batch.spell(places[fresh[first]], self.prefix), True
             blocks.append((columns.copy(), row_starts))
         order = np.array(sorted(range(len(keys)), key=terms.tolist().__getitem__))
         self.keys_, self.terms_ = keys[order], "\n".join(terms[order])

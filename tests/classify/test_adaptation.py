@@ -82,12 +82,15 @@ def test_class_weights_multiply_the_odds(reviews):
     )
 
 
-def test_labelled_target_rows_count_for_more_than_source_rows(reviews):
+def test_labelled_target_rows_prevail_where_the_source_misleads(reviews):
     texts, labels = reviews("k", 100)
-    X, y, domains = stack_domains(source=reviews("b", 600), target=(texts, labels))
-    told, untold = make_classifier().fit(X, y, sample_domain=domains), make_classifier().fit(X, y)
-    test = reviews("k", 2000, seed=1)
-    assert told.score(*test) > untold.score(*test)
+    X, y, domains = stack_domains(source=reviews("b", 600), target=(texts, 1 - labels))
+    heavy, light = (
+        make_classifier().set_params(classifier__target_weight=weight).fit(X, y, domains)
+        for weight in (5, 1)
+    )
+    texts, labels = reviews("k", 2000, seed=1)
+    assert heavy.score(texts, 1 - labels) > light.score(texts, 1 - labels) + 0.02
 
 
 def test_a_stratified_target_sample_still_corrects_the_mix():
