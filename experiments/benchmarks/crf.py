@@ -97,7 +97,6 @@ def run_peer(corpus: str, train: Callable) -> Run:
     describing, dicts = timed(lambda: list(map(feature_dicts, X)))
     with tempfile.TemporaryDirectory() as folder:
         fit, (model, objective) = timed(lambda: train(dicts, y, os.path.join(folder, "model")))
-        del dicts
         predict, score = scored(corpus, lambda X: model.predict(list(map(feature_dicts, X))))
     return Run(describing + fit, fit, predict, objective, score, peak_megabytes())
 

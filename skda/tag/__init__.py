@@ -2,6 +2,7 @@
 
 from skda.tag.attributes import AttributeIndex
 from skda.tag.crf import CRFTagger
+from skda.tag.denoiser import NgramDenoiser
 from skda.tag.features import TokenFeatures
 from skda.tag.metrics import (
     span_f1,
@@ -15,6 +16,7 @@ from skda.tag.tokenwise import TokenwiseTagger
 __all__ = [
     "AttributeIndex",
     "CRFTagger",
+    "NgramDenoiser",
     "TokenFeatures",
     "TokenwiseTagger",
     "span_f1",

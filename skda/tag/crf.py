@@ -37,12 +37,15 @@ class CRFTagger(TaggerMixin, BaseEstimator):
         The L1 and L2 penalties.
     algorithm : {"lbfgs", "l2sgd", "ap", "pa", "arow"}, default="lbfgs"
         All but the first are CRFsuite's own, at its speed. They need complete tags and take
-        no weights, ``c1`` or warm start; only ``"l2sgd"`` uses ``c2``.
+        no weights, ``c1``, margin or warm start; only ``"l2sgd"`` uses ``c2``.
     max_iter : int, default=100
     tol : float, default=None
         L-BFGS stops when five iterations together gain less than this share of the objective.
         By default it is 0.02 from 200,000 tokens up, and shrinks with the square of their number
         below that: small problems are cheap to solve exactly.
+    margin : float, default=0.0
+        Softmax-margin training (Gimpel and Smith 2010): the true path must win by this much for
+        each token that another path gets wrong. Marginals become more extreme.
     all_possible_states : bool or "frequent", default=False
         Whether attributes get a weight for tags that they were never seen with;
         ``"frequent"`` gives them to attributes that occur ten times or more.
@@ -83,6 +86,7 @@ class CRFTagger(TaggerMixin, BaseEstimator):
         max_iter: int = 100,
         *,
         tol: float | None = None,
+        margin: float = 0.0,
         all_possible_states: bool | str = False,
         all_possible_transitions: bool = True,
         warm_start: bool = False,
@@ -94,6 +98,7 @@ class CRFTagger(TaggerMixin, BaseEstimator):
         self.algorithm = algorithm
         self.max_iter = max_iter
         self.tol = tol
+        self.margin = margin
         self.all_possible_states = all_possible_states
         self.all_possible_transitions = all_possible_transitions
         self.warm_start = warm_start
@@ -178,7 +183,8 @@ class CRFTagger(TaggerMixin, BaseEstimator):
         return dict(zip(keys, cells.data.tolist(), strict=True))
 
     def _check_parameters(self) -> None:
-        for name, value in {"c1": self.c1, "c2": self.c2, "tol": self.tol or 0}.items():
+        numbers = {"c1": self.c1, "c2": self.c2, "margin": self.margin, "tol": self.tol or 0}
+        for name, value in numbers.items():
             if not np.isfinite(check_scalar(value, name, Real, min_val=0)):
                 raise ValueError(f"{name} must be finite.")
         check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
@@ -194,7 +200,7 @@ class CRFTagger(TaggerMixin, BaseEstimator):
         tol = 0.02 * min(len(problem.tags.ids) / 200_000, 1) ** 2 if self.tol is None else self.tol
         options = {"l1": self.c1, "l2": self.c2, "max_iter": self.max_iter, "tol": tol}
         weights, minimum = problem.solve(
-            pattern, self.all_possible_transitions, start, self.n_jobs, **options
+            pattern, self.all_possible_transitions, start, self.margin, self.n_jobs, **options
         )
         _, self.objective_, self.n_iter_, self.converged_ = minimum
         return weights
@@ -204,6 +210,7 @@ class CRFTagger(TaggerMixin, BaseEstimator):
             "unknown tags": (tags.ids < 0).any(),
             "sample_weight": (weights != 1).any(),
             "c1": self.c1,
+            "margin": self.margin,
             "warm_start": self.warm_start,
             'all_possible_states="frequent"': self.all_possible_states == "frequent",
         }

@@ -5,6 +5,7 @@ from copy import copy
 from numbers import Integral
 from typing import Any
 
+import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import check_scalar
@@ -30,6 +31,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
     lower-cased word, shape, extra columns      the window      yes
     prefixes and suffixes                       0
     3-letter suffix, ``word_functions``         -1 to 1
+    usual case, with ``usual_case``             -1 to 1
     Brown cluster                               the window      yes
     its ancestors                               -1 to 1
     each clustering of the vectors              -1 to 1         the finest
@@ -49,7 +51,10 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         The longest prefix and suffix, in characters; 0 for none.
     path_lengths : sequence of int, default=(4, 6, 10)
         The depths of the cluster ancestors.
-    dense_vectors : bool, default=False
+    dense_vectors : float, default=0.0
+        If above zero, the word's vector is a feature too, scaled to this length.
+    usual_case : bool, default=False
+        Whether to learn from all rows how often each word is capitalised in mid-sentence.
     word_functions : dict of str to callable, default=None
         Each maps a word to a string, a number, a boolean or ``None``, and is called once
         per word type.
@@ -60,6 +65,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
     Attributes
     ----------
     clusters_, vectors_ : estimator or None
+    cases_ : dict or None
     n_columns_ : int
         How many extra columns tokens have.
     templates_ : list of tuple
@@ -83,7 +89,8 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         window: int = 2,
         affix_length: int = 4,
         path_lengths: Sequence[int] = (4, 6, 10),
-        dense_vectors: bool = False,
+        dense_vectors: float = 0.0,
+        usual_case: bool = False,
         word_functions: Mapping[str, Callable[[str], Any]] | None = None,
         token_function: Callable[[list, int], dict] | None = None,
     ) -> None:
@@ -93,6 +100,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         self.affix_length = affix_length
         self.path_lengths = path_lengths
         self.dense_vectors = dense_vectors
+        self.usual_case = usual_case
         self.word_functions = word_functions
         self.token_function = token_function
 
@@ -103,6 +111,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         corpus = Corpus.from_sentences(X)
         self.clusters_ = fit_representation(self.clusters, corpus)
         self.vectors_ = fit_representation(self.vectors, corpus)
+        self.cases_ = properties.usual_cases(corpus.without_columns()) if self.usual_case else None
         self.n_columns_ = max((len(t) - 1 for t in corpus.words if isinstance(t, tuple)), default=0)
         self.templates_ = self._templates()
         return self
@@ -136,13 +145,18 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         lowered = list(map(str.lower, words))
         columns |= {"bias": ["1"] * len(words), "word": lowered, "shape": properties.shapes(words)}
         columns |= properties.affixes(lowered, self.affix_length)
+        if self.cases_ is not None:
+            pairs = zip(lowered, columns["shape"], strict=True)
+            columns["case"] = [self.cases_.get(word, "0") + shape[:1] for word, shape in pairs]
         if self.clusters_ is not None:
             columns |= properties.path_prefixes(self.clusters_.paths_of(words), self.path_lengths)
         if self.vectors_ is not None:
             for size, groups in self.vectors_.clusters_of(words).items():
                 columns[f"group{size}"] = groups
             if self.dense_vectors:
-                dimensions = self.vectors_.vectors_of(words).T
+                vectors = self.vectors_.vectors_of(words)
+                lengths = np.maximum(np.linalg.norm(vectors, axis=1), 1e-12)
+                dimensions = vectors.T * (self.dense_vectors / lengths)
                 columns |= {f"vector{i}": values for i, values in enumerate(dimensions)}
         own = properties.users_columns(words, self.word_functions or {})
         if taken := sorted(own.keys() & columns.keys()):
@@ -152,7 +166,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
     def _templates(self) -> list[Template]:
         names = list(self.describe([]))
         wide = [n for n in names if n in ("word", "shape", "cluster") or n.startswith("column")]
-        near = [n for n in names if n == "suffix3" or n.startswith(("cluster", "group"))]
+        near = [n for n in names if n in ("suffix3", "case") or n.startswith(("cluster", "group"))]
         near += self.word_functions or ()
         templates: list[Template] = [
             ((name, offset),)

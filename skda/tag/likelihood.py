@@ -1,8 +1,9 @@
 """The CRF's loss and gradient.
 
 The loss is Σ_s weight_s (log Z_s − log Z_s(labels)). The second sum runs over the paths that
-agree with the known labels: just one path where all are known. Parameters are the state weights
-in the order of their pattern, then the transition weights row by row.
+agree with the known labels: just one path where all are known. A margin is taken off each known
+label's score first. Parameters are the state weights in the order of their pattern, then the
+transition weights row by row.
 """
 
 from collections.abc import Callable
@@ -97,6 +98,7 @@ def _shard_loss(
     design: Design,
     labels: np.ndarray,
     sentence_weights: np.ndarray,
+    margin: float,
     layout: Layout,
     weights: np.ndarray,
     context_scores: np.ndarray,
@@ -104,13 +106,15 @@ def _shard_loss(
     shard: _Shard,
 ) -> float:
     loss, scratch, width = 0.0, shard.scratch, chain.width
-    errors, recent_mass, pair_mass = scratch.errors, scratch.pair_mass, shard.pair_mass
+    scores, errors = scratch.scores, scratch.errors
+    recent_mass, pair_mass = scratch.pair_mass, shard.pair_mass
     for sentence in range(*shard.sentences):
         first, end = design.offsets[sentence], design.offsets[sentence + 1]
         weight = sentence_weights[sentence]
-        score_tokens(
-            design, first, end, layout, weights, context_scores, chain.blank, scratch.scores
-        )
+        score_tokens(design, first, end, layout, weights, context_scores, chain.blank, scores)
+        for token in range(first, end):
+            if labels[token] >= 0:
+                scores[(token - first) * width + labels[token]] -= margin
         for at in range(0, (end - first) * width, LANES):
             store(errors, at, spread(0.0))
         loss += weight * _expect(chain, scratch, end - first, weight)
@@ -169,9 +173,10 @@ class NegativeLogLikelihood:
         sentence_weights: np.ndarray,
         pattern: sparse.csr_array,
         run: Callable,
+        margin: float = 0.0,
     ) -> None:
         self.design, self.labels, self.sentence_weights = design, labels, sentence_weights
-        self.run, self.n_tags = run, pattern.shape[1]
+        self.run, self.n_tags, self.margin = run, pattern.shape[1], float(margin)
         self.layout, self.places = lay_out(pattern)
         self.weights = aligned_zeros(len(self.layout.tags))
         self.context_scores = aligned_zeros(design.n_contexts * self.layout.width)
@@ -212,7 +217,8 @@ class NegativeLogLikelihood:
         design, layout, weights, places = self.design, self.layout, self.weights, self.places
         scores, gradient = self.context_scores, np.empty_like(parameters)
         chain = make_chain(parameters[len(places) :].reshape(self.n_tags, self.n_tags))
-        model = (design, self.labels, self.sentence_weights, layout, weights, scores, chain)
+        data = (design, self.labels, self.sentence_weights, self.margin)
+        model = (*data, layout, weights, scores, chain)
 
         self.run(lambda part: _scatter(parameters[part], places[part], weights), self.parts)
         self.run(

@@ -7,6 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from skda.corpus.coded import Corpus, offsets_from
+from skda.corpus.spans import sentence_starts
+
+_ENDINGS = frozenset('.!?:"')
 # For each word: a string or None where the property is categorical, else an array of numbers.
 Column = list | np.ndarray
 
@@ -53,6 +57,30 @@ def path_prefixes(paths: list[str], lengths: Iterable[int]) -> dict[str, Column]
         prefix_of = {path: path[:n] or None for path in distinct}
         columns[f"cluster{n}"] = list(map(prefix_of.__getitem__, paths))
     return columns
+
+
+def usual_cases(corpus: Corpus) -> dict[str, str]:
+    """How much more often each word is capitalised than not, in steps from -3 to 3.
+
+    Only places where a capital means something count: not a sentence's start, nor a headline.
+    """
+    upper, lower, ends = (
+        np.array([test(word) for word in corpus.words], dtype=bool)[corpus.ids]
+        for test in (lambda w: w[:1].isupper(), lambda w: w[:1].islower(), _ENDINGS.__contains__)
+    )
+    balance = np.diff(offsets_from(lower.astype(np.int8) - upper)[corpus.offsets])
+    telling = np.repeat(balance > 0, corpus.lengths) & ~sentence_starts(corpus.offsets)
+    telling[1:] &= ~ends[:-1]
+    folded = corpus.rename(map(str.lower, corpus.words))
+    n_upper, n_lower = (
+        np.bincount(folded.ids[telling & case], minlength=len(folded.words))
+        for case in (upper, lower)
+    )
+    odds = np.log((n_upper + 0.5) / (n_lower + 0.5))
+    steps = np.sign(odds).astype(int) * np.digitize(np.abs(odds), (0, 1.2, 3))
+    return {
+        word: str(step) for word, step in zip(folded.words, steps.tolist(), strict=True) if step
+    }
 
 
 def extra_columns(tokens: list, n_columns: int) -> dict[str, Column]:

@@ -64,6 +64,7 @@ class Problem:
         pattern: sparse.csr_array,
         all_transitions: bool,
         start: Weights | None,
+        margin: float,
         n_jobs: int | None,
         **options: float,
     ) -> tuple[Weights, Minimum]:
@@ -78,10 +79,12 @@ class Problem:
         point = np.zeros_like(curvature)
         if start is not None and pattern.nnz:
             point[: pattern.nnz] = start.states[rows, pattern.indices]
-            point[pattern.nnz :] = start.transitions.ravel() 
+            point[pattern.nnz :] = start.transitions.ravel()
             point[np.isinf(curvature)] = 0
         with thread_map(n_jobs) as run:
-            loss = NegativeLogLikelihood(self.design, self.tags.ids, self.weights, pattern, run)
+            loss = NegativeLogLikelihood(
+                self.design, self.tags.ids, self.weights, pattern, run, margin
+            )
             minimum = minimize(loss, point, curvature, **options)  # type: ignore[arg-type]
         if not np.isfinite(minimum.value):
             raise ValueError("The CRF's loss overflowed. Scale down large features or weights.")

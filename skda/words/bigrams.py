@@ -7,11 +7,12 @@ import numpy as np
 from scipy import sparse
 
 from skda.corpus.coded import Corpus
+from skda.words.spelling import normalized
 
 _SENTENCES_AT_ONCE = 50_000
 
 
-def count_bigrams(sentences: Iterable, lowercase: bool) -> tuple[list[str], sparse.csr_array]:
+def count_bigrams(sentences: Iterable, normalize: str | None) -> tuple[list[str], sparse.csr_array]:
     """The words, and how often each precedes each, holding few sentences at a time.
 
     Row and column 0 are the sentence boundary, so word ``i`` has row ``i + 1``.
@@ -20,7 +21,7 @@ def count_bigrams(sentences: Iterable, lowercase: bool) -> tuple[list[str], spar
     # Tables of like size are added, as in a binary counter, so that the work stays n log n.
     tables: list[sparse.csr_array] = [sparse.csr_array((1, 1), dtype=np.int64)]
     for batch in _batches(sentences):
-        words = map(str.lower, batch.words) if lowercase else batch.words
+        words = normalized(batch.words, normalize)
         rows = np.array([index.setdefault(word, len(index) + 1) for word in words])
         stream = np.insert(batch.translate(rows), np.unique(batch.offsets), 0)
         ones, width = np.ones(len(stream) - 1, dtype=np.int64), len(index) + 1

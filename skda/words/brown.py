@@ -21,6 +21,7 @@ from skda.io.output import write_text
 from skda.io.text import iter_lines
 from skda.words.bigrams import count_bigrams
 from skda.words.merging import add_words, empty_window, flat_clusters, merge_to_tree
+from skda.words.spelling import normalized
 
 _BREAK = re.compile("[\\t\\r\\n]")
 _PATHS_LINE = re.compile(r" *([01]+) *\t([^\t]+)(?:\t *(\d{1,18}))?\s*")
@@ -40,8 +41,9 @@ class BrownClusters(TransformerMixin, BaseEstimator):
         At most 10,000. With fewer words, each is its own cluster.
     min_count : int, default=1
         Rarer words get no cluster.
-    lowercase : bool, default=False
-        Whether to ignore letter case, in ``fit`` and in every look-up.
+    normalize : {None, "case", "spelling"}, default=None
+        What to ignore, in ``fit`` and in every look-up. ``"spelling"`` ignores letter case, and
+        also reads all numbers, all URLs, all @names and all long runs of a letter alike.
 
     Attributes
     ----------
@@ -58,16 +60,18 @@ class BrownClusters(TransformerMixin, BaseEstimator):
     True
     """
 
-    def __init__(self, n_clusters: int = 1000, min_count: int = 1, lowercase: bool = False) -> None:
+    def __init__(
+        self, n_clusters: int = 1000, min_count: int = 1, normalize: str | None = None
+    ) -> None:
         self.n_clusters = n_clusters
         self.min_count = min_count
-        self.lowercase = lowercase
+        self.normalize = normalize
 
     def fit(self, X: Iterable, y: Any = None) -> "BrownClusters":
         """Cluster the words of token lists, which are read once and may come from a generator."""
         check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1, max_val=limits.CLUSTERS)
         check_scalar(self.min_count, "min_count", Integral, min_val=1)
-        words, bigrams = count_bigrams(X, self.lowercase)
+        words, bigrams = count_bigrams(X, self.normalize)
         if not words:
             raise ValueError("There are no words to cluster: the text is empty.")
         counts = bigrams.sum(axis=1)[1:]
@@ -84,7 +88,7 @@ class BrownClusters(TransformerMixin, BaseEstimator):
         """Each word's path; an unknown word has the empty one, which is the root's."""
         check_is_fitted(self)
         find = self.paths_.get
-        return [find(word, "") for word in (map(str.lower, words) if self.lowercase else words)]
+        return [find(word, "") for word in normalized(words, self.normalize)]
 
     def transform(self, X: Sequence) -> np.ndarray:
         """A list of paths for each token list, with ``""`` for an unknown word."""
@@ -102,10 +106,10 @@ class BrownClusters(TransformerMixin, BaseEstimator):
                 file.write(f"{bits}\t{word}\t{count}\n")
 
     @classmethod
-    def read_paths(cls, path: FilePath, lowercase: bool = False) -> "BrownClusters":
+    def read_paths(cls, path: FilePath, normalize: str | None = None) -> "BrownClusters":
         """Load wcluster's paths file. To use the result as a parameter, freeze it.
 
-        Pass ``lowercase=True`` for clusters that were made from lower-cased text.
+        Pass ``normalize="case"`` for clusters that were made from lower-cased text.
         """
         rows = []
         for number, line in enumerate(iter_lines(path), start=1):
@@ -120,7 +124,7 @@ class BrownClusters(TransformerMixin, BaseEstimator):
         if len(paths) < len(rows):
             repeated = Counter(word for word, _, _ in rows).most_common(1)[0][0]
             raise InputError(path, f"the word {repeated!r} has more than one line. Keep one.")
-        clusters = cls(n_clusters=len(set(paths.values())), lowercase=lowercase)
+        clusters = cls(n_clusters=len(set(paths.values())), normalize=normalize)
         clusters.paths_, clusters.counts_ = paths, np.array([count for _, _, count in rows])
         return clusters
 

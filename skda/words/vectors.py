@@ -16,6 +16,8 @@ from sklearn.utils.validation import check_is_fitted
 from skda._progress import progress
 from skda.corpus.coded import Corpus, index_of, look_up, object_array
 from skda.io.errors import FilePath
+from skda.words.contexts import context_vectors
+from skda.words.spelling import normalized
 from skda.words.vector_files import read_vectors
 
 _LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one
@@ -24,15 +26,16 @@ _ROWS_AT_ONCE = 20_000
 
 
 class WordVectors(TransformerMixin, BaseEstimator):
-    """word2vec or fastText vectors, trained by gensim or read from a file.
+    """Word vectors: word2vec or fastText from gensim, a quick SVD, or read from a file.
 
     For a CRF, the vectors are also clustered at several sizes (Yu et al. 2013): cluster ids and
     their compounds suit a linear model better than the numbers do.
 
     Parameters
     ----------
-    algorithm : {"word2vec", "fasttext"}, default="word2vec"
-        fastText also gives unknown words a vector, from their character n-grams.
+    algorithm : {"word2vec", "fasttext", "svd"}, default="word2vec"
+        fastText also gives unknown words a vector, from their character n-grams. ``"svd"``
+        factors counts of each word's neighbours; it is several times quicker.
     path : str or path-like, default=None
         A word2vec (text, or binary if named ``.bin``) or GloVe file to read in place of training.
     vector_size : int, default=50
@@ -42,9 +45,9 @@ class WordVectors(TransformerMixin, BaseEstimator):
     epochs : int, default=5
     skip_gram : bool, default=False
         Whether to train skip-gram and not the quicker CBOW.
-    lowercase : bool, default=True
-        Whether to train on lower-cased text. A word that is unknown as written is looked up in
-        lower case either way.
+    normalize : {None, "case", "spelling"}, default="case"
+        What to ignore in the training text, as in ``BrownClusters``. A word that is unknown as
+        written is looked up in this form.
     cluster_sizes : sequence of int, default=(50, 200, 800)
         How many clusters each k-means clustering has.
     n_jobs : int, default=1
@@ -78,7 +81,7 @@ class WordVectors(TransformerMixin, BaseEstimator):
         min_count: int = 2,
         epochs: int = 5,
         skip_gram: bool = False,
-        lowercase: bool = True,
+        normalize: str | None = "case",
         cluster_sizes: Sequence[int] = (50, 200, 800),
         n_jobs: int = 1,
         random_state: Any = 0,
@@ -90,15 +93,15 @@ class WordVectors(TransformerMixin, BaseEstimator):
         self.min_count = min_count
         self.epochs = epochs
         self.skip_gram = skip_gram
-        self.lowercase = lowercase
+        self.normalize = normalize
         self.cluster_sizes = cluster_sizes
         self.n_jobs = n_jobs
         self.random_state = random_state
 
     def fit(self, X: Iterable | None = None, y: Any = None) -> "WordVectors":
         """Train on token lists or, given ``path``, read that file and ignore ``X``."""
-        if self.algorithm not in ("word2vec", "fasttext"):
-            raise ValueError(f'algorithm must be "word2vec" or "fasttext", not {self.algorithm!r}.')
+        if self.algorithm not in (known := ("word2vec", "fasttext", "svd")):
+            raise ValueError(f"algorithm must be one of {known}, not {self.algorithm!r}.")
         for name in ("vector_size", "window", "min_count", "epochs"):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
         seed = check_random_state(self.random_state).randint(2**31)
@@ -126,8 +129,9 @@ class WordVectors(TransformerMixin, BaseEstimator):
         if self.ngram_vectors_ is not None:
             from gensim.models.fasttext import ft_ngram_hashes
 
-            for i in np.flatnonzero(rows < 0):
-                word = words[i].lower() if self.lowercase else words[i]
+            unknown = np.flatnonzero(rows < 0)
+            spellings = normalized([words[i] for i in unknown], self.normalize)
+            for i, word in zip(unknown, spellings, strict=True):
                 if buckets := ft_ngram_hashes(word, *_NGRAM_LENGTHS, len(self.ngram_vectors_)):
                     vectors[i] = self.ngram_vectors_[buckets].mean(axis=0)
         return vectors
@@ -155,18 +159,25 @@ class WordVectors(TransformerMixin, BaseEstimator):
     def _look_up(self, words: Sequence[str]) -> np.ndarray:
         check_is_fitted(self, "groups_")
         rows = look_up(words, self._rows)
-        return np.where(rows >= 0, rows, look_up(list(map(str.lower, words)), self._rows))
+        return np.where(rows >= 0, rows, look_up(normalized(words, self.normalize), self._rows))
 
     def _train(self, corpus: Corpus, seed: int) -> None:
-        from gensim.models import FastText, Word2Vec
-
-        if self.lowercase:
-            corpus = corpus.rename(map(str.lower, corpus.words))
+        corpus = corpus.rename(normalized(corpus.words, self.normalize))
         counts = corpus.counts()
-        if not (counts >= self.min_count).any():
+        kept = np.argsort(-counts, kind="stable")[: np.sum(counts >= self.min_count)]
+        if not len(kept):
             raise ValueError(
                 f"No word occurs {self.min_count} times. Give more text, or lower min_count."
             )
+        self.words_ = object_array(corpus.words)[kept].tolist()
+        if self.algorithm == "svd":
+            self.vectors_ = context_vectors(corpus, kept, self.vector_size, self.window, seed)
+        else:
+            self._train_with_gensim(corpus, counts[kept], seed)
+
+    def _train_with_gensim(self, corpus: Corpus, counts: np.ndarray, seed: int) -> None:
+        from gensim.models import FastText, Word2Vec
+
         cuts = np.union1d(corpus.offsets, _cuts_in_long_sentences(corpus))
         sentences = list(Corpus(corpus.words, corpus.ids, cuts))
         options = {
@@ -179,11 +190,11 @@ class WordVectors(TransformerMixin, BaseEstimator):
         }
         if self.algorithm == "fasttext":
             shortest, longest = _NGRAM_LENGTHS
-            n_buckets = int(np.clip(4 * np.sum(counts >= self.min_count), 1000, 500_000))
+            n_buckets = int(np.clip(4 * len(counts), 1000, 500_000))
             model = FastText(min_n=shortest, max_n=longest, bucket=n_buckets, **options)
         else:
             model = Word2Vec(**options)
-        model.build_vocab_from_freq(dict(zip(corpus.words, counts.tolist(), strict=True)))
+        model.build_vocab_from_freq(dict(zip(self.words_, counts.tolist(), strict=True)))
         with progress("Training word vectors", total=self.epochs) as bar:
             model.train(
                 sentences,

@@ -83,7 +83,7 @@ def test_a_stream_in_batches_and_a_corpus_give_the_same_tree(monkeypatch):
 
 
 def test_rare_and_unknown_words_get_the_empty_path():
-    clusters = BrownClusters(2, min_count=2, lowercase=True).fit([["A", "b", "a", "b", "c"]])
+    clusters = BrownClusters(2, min_count=2, normalize="case").fit([["A", "b", "a", "b", "c"]])
     assert clusters.counts_.tolist() == [2, 2]
     first, second = clusters.transform([["A", "b", "c", "new"], []])
     assert sorted(first[:2]) == ["0", "1"]
