@@ -28,6 +28,7 @@ _NAMES_BY_PACKAGE = {
         "TextVectorizer",
     ],
     "tag": [
+        "AdaptiveTagger",
         "CRFTagger",
         "NgramDenoiser",
         "TokenFeatures",

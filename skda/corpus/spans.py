@@ -27,6 +27,13 @@ def split_tag(tag: str) -> tuple[str, str]:
     return tag[0], tag[2:]
 
 
+def plain_tag(tag: str, scheme: str | None) -> str:
+    """What a BIOES tag becomes in another scheme, where no like span precedes it."""
+    if scheme in (None, "BIOES") or tag == "O":
+        return tag
+    return ("B" if scheme == "IOB2" and tag[0] in "BS" else "I") + tag[1:]
+
+
 def are_span_tags(tags: Sequence) -> bool:
     """Whether a tag set marks spans. Parts of speech such as a bare ``S`` or ``E`` do not."""
     typed = [tag for tag in tags if tag not in ("O", "B", "I")]

@@ -1,5 +1,6 @@
 """Sequence taggers, their features and their metrics."""
 
+from skda.tag.adaptive import AdaptiveTagger
 from skda.tag.attributes import AttributeIndex
 from skda.tag.crf import CRFTagger
 from skda.tag.denoiser import NgramDenoiser
@@ -14,6 +15,7 @@ from skda.tag.metrics import (
 from skda.tag.tokenwise import TokenwiseTagger
 
 __all__ = [
+    "AdaptiveTagger",
     "AttributeIndex",
     "CRFTagger",
     "NgramDenoiser",

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.utils import Tags
 
-from skda.corpus.coded import Corpus, offsets_from
+from skda.corpus.coded import Corpus, object_array, offsets_from
 from skda.corpus.tags import encode_tags, sentence_weights
 from skda.domains import DomainAwareMixin
 from skda.io import limits
@@ -28,6 +28,22 @@ class TaggerMixin(DomainAwareMixin):
         tags.target_tags.required = True
         tags.input_tags.two_d_array = False
         return tags
+
+
+class MarginalsMixin(TaggerMixin):
+    """``predict_marginals`` for a tagger with ``marginal_matrix``."""
+
+    marginal_matrix: Any
+
+    def predict_marginals(self, X: Any, *arguments: Any, **options: Any) -> np.ndarray:
+        """For each sentence, a list of each token's ``{tag: probability}``.
+
+        Further arguments are those of ``marginal_matrix``.
+        """
+        features = SentenceFeatures.of(X)
+        rows = self.marginal_matrix(features, *arguments, **options).tolist()
+        tags = self.classes_.tolist()
+        return features.corpus.split(object_array([dict(zip(tags, p, strict=True)) for p in rows]))
 
 
 class Examples(NamedTuple):

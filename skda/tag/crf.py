@@ -14,7 +14,7 @@ from skda.corpus.coded import Corpus, index_of, look_up, object_array
 from skda.corpus.spans import allowed_transitions, detect_scheme
 from skda.corpus.tags import encode_tags
 from skda.tag.attributes import AttributeIndex
-from skda.tag.base import Examples, TaggerMixin
+from skda.tag.base import Examples, MarginalsMixin
 from skda.tag.container import SentenceFeatures
 from skda.tag.crfsuite import ALGORITHMS, train_with_crfsuite
 from skda.tag.decoder import Decoder
@@ -24,7 +24,7 @@ from skda.tag.training import Problem, Weights
 _COUNT_FOR_EVERY_TAG = {False: np.inf, "frequent": 10, True: 0}
 
 
-class CRFTagger(TaggerMixin, BaseEstimator):
+class CRFTagger(MarginalsMixin, BaseEstimator):
     """A first-order CRF over TokenFeatures' output or sklearn-crfsuite's feature dicts.
 
     It minimises CRFsuite's objective, −Σ weight × log p(tags | sentence) + c1 |w|₁ + c2 |w|².
@@ -145,14 +145,8 @@ class CRFTagger(TaggerMixin, BaseEstimator):
         ids = self._decode(Decoder.best_tags, features, fixed_tags)
         return Corpus(self.classes_.tolist(), ids, features.corpus.offsets)
 
-    def predict_marginals(self, X: Any, fixed_tags: Any = None) -> np.ndarray:
-        """For each sentence, a list of each token's ``{tag: probability}``."""
-        features = SentenceFeatures.of(X)
-        rows, tags = self.marginal_matrix(features, fixed_tags).tolist(), self.classes_.tolist()
-        return features.corpus.split(object_array([dict(zip(tags, p, strict=True)) for p in rows]))
-
     def marginal_matrix(self, X: Any, fixed_tags: Any = None) -> np.ndarray:
-        """The same probabilities as one array of shape (n_tokens, n_tags)."""
+        """Each tag's probability at each token, in one array of shape (n_tokens, n_tags)."""
         return self._decode(Decoder.marginals, SentenceFeatures.of(X), fixed_tags)
 
     def top_features(self, n: int = 10) -> dict[str, list[tuple[str, float]]]:

@@ -21,6 +21,7 @@ from skda.io.output import write_text
 from skda.io.text import iter_lines
 from skda.words.bigrams import count_bigrams
 from skda.words.merging import add_words, empty_window, flat_clusters, merge_to_tree
+from skda.words.ranking import frequent_words
 from skda.words.spelling import normalized
 
 _BREAK = re.compile("[\\t\\r\\n]")
@@ -39,8 +40,8 @@ class BrownClusters(TransformerMixin, BaseEstimator):
     ----------
     n_clusters : int, default=1000
         At most 10,000. With fewer words, each is its own cluster.
-    min_count : int, default=1
-        Rarer words get no cluster.
+    min_count : int or "auto", default=1
+        Rarer words get no cluster. ``"auto"`` is 2, or 1 for a text under 10,000 tokens.
     normalize : {None, "case", "spelling"}, default=None
         What to ignore, in ``fit`` and in every look-up. ``"spelling"`` ignores letter case, and
         also reads all numbers, all URLs, all @names and all long runs of a letter alike.
@@ -61,7 +62,7 @@ class BrownClusters(TransformerMixin, BaseEstimator):
     """
 
     def __init__(
-        self, n_clusters: int = 1000, min_count: int = 1, normalize: str | None = None
+        self, n_clusters: int = 1000, min_count: int | str = 1, normalize: str | None = None
     ) -> None:
         self.n_clusters = n_clusters
         self.min_count = min_count
@@ -70,14 +71,9 @@ class BrownClusters(TransformerMixin, BaseEstimator):
     def fit(self, X: Iterable, y: Any = None) -> "BrownClusters":
         """Cluster the words of token lists, which are read once and may come from a generator."""
         check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1, max_val=limits.CLUSTERS)
-        check_scalar(self.min_count, "min_count", Integral, min_val=1)
         words, bigrams = count_bigrams(X, self.normalize)
-        if not words:
-            raise ValueError("There are no words to cluster: the text is empty.")
         counts = bigrams.sum(axis=1)[1:]
-        ranked = np.argsort(-counts, kind="stable")[: np.sum(counts >= self.min_count)]
-        if not len(ranked):
-            raise ValueError(f"No word occurs {self.min_count} times. Lower min_count.")
+        ranked = frequent_words(counts, self.min_count)
         rows = np.append(0, ranked + 1)
         paths = _cluster(bigrams[rows][:, rows], np.append(0, counts[ranked]), self.n_clusters)
         self.paths_ = dict(zip(object_array(words)[ranked], paths, strict=True))

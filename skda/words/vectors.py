@@ -17,6 +17,7 @@ from skda._progress import progress
 from skda.corpus.coded import Corpus, index_of, look_up, object_array
 from skda.io.errors import FilePath
 from skda.words.contexts import context_vectors
+from skda.words.ranking import frequent_words
 from skda.words.spelling import normalized
 from skda.words.vector_files import read_vectors
 
@@ -41,7 +42,8 @@ class WordVectors(TransformerMixin, BaseEstimator):
     vector_size : int, default=50
     window : int, default=2
         A narrow window groups words by their grammar, a wide one by their topic.
-    min_count : int, default=2
+    min_count : int or "auto", default="auto"
+        As in ``BrownClusters``.
     epochs : int, default=5
     skip_gram : bool, default=False
         Whether to train skip-gram and not the quicker CBOW.
@@ -78,7 +80,7 @@ class WordVectors(TransformerMixin, BaseEstimator):
         path: FilePath | None = None,
         vector_size: int = 50,
         window: int = 2,
-        min_count: int = 2,
+        min_count: int | str = "auto",
         epochs: int = 5,
         skip_gram: bool = False,
         normalize: str | None = "case",
@@ -102,7 +104,7 @@ class WordVectors(TransformerMixin, BaseEstimator):
         """Train on token lists or, given ``path``, read that file and ignore ``X``."""
         if self.algorithm not in (known := ("word2vec", "fasttext", "svd")):
             raise ValueError(f"algorithm must be one of {known}, not {self.algorithm!r}.")
-        for name in ("vector_size", "window", "min_count", "epochs"):
+        for name in ("vector_size", "window", "epochs"):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
         seed = check_random_state(self.random_state).randint(2**31)
         self.ngram_vectors_ = None
@@ -164,11 +166,7 @@ class WordVectors(TransformerMixin, BaseEstimator):
     def _train(self, corpus: Corpus, seed: int) -> None:
         corpus = corpus.rename(normalized(corpus.words, self.normalize))
         counts = corpus.counts()
-        kept = np.argsort(-counts, kind="stable")[: np.sum(counts >= self.min_count)]
-        if not len(kept):
-            raise ValueError(
-                f"No word occurs {self.min_count} times. Give more text, or lower min_count."
-            )
+        kept = frequent_words(counts, self.min_count)
         self.words_ = object_array(corpus.words)[kept].tolist()
         if self.algorithm == "svd":
             self.vectors_ = context_vectors(corpus, kept, self.vector_size, self.window, seed)
@@ -183,7 +181,7 @@ class WordVectors(TransformerMixin, BaseEstimator):
         options = {
             "vector_size": self.vector_size,
             "window": self.window,
-            "min_count": self.min_count,
+            "min_count": int(counts[-1]),
             "sg": int(self.skip_gram),
             "workers": effective_n_jobs(self.n_jobs),
             "seed": seed,

@@ -1,0 +1,90 @@
+"""The default tagger on tweets, biomedical text and technology news.
+
+``--dev`` scores on development data, which is where every default was chosen.
+"""
+
+import sys
+from functools import cache
+from typing import Any, NamedTuple
+
+import skda
+from experiments.harness import cached, print_table, timed
+from skda.io.datasets import load_raw, load_tagged
+from skda.tag.metrics import tagging_score
+
+TWEETS = tuple(f"tweets_{n}" for n in ("tweeteval", "semeval", "crisislex", "wnut17", "sarcasm"))
+TECH = ("tech_bbc", "tech_agnews")
+
+
+class Task(NamedTuple):
+    source: str
+    target: str
+    raw: tuple[str, ...]
+    split: str = "test"
+    n_labeled: int | None = None  # of the target's training sentences; None is all
+    transductive: bool = False  # whether the scored text, without its tags, joins the raw text
+
+
+TESTS = {
+    "Ritter": Task("conll2000", "ritter", TWEETS),
+    "ARK daily547": Task("conll2000", "ark", TWEETS, "daily547"),
+    "BioNLP13PC": Task("conll2003", "bionlp13pc", ("bio_mtl",)),
+    "BioNLP13CG": Task("conll2003", "bionlp13cg", ("bio_mtl",)),
+    "SciTech": Task("conll2003", "scitech", TECH, n_labeled=0),
+    "SciTech, its own text as raw text too": Task("conll2003", "scitech", TECH, "test", 0, True),
+    "Ritter, 20 labelled tweets": Task("conll2000", "ritter", TWEETS, n_labeled=20),
+}
+# SciTech has no development set, so Wikipedia stands in for a target without labels.
+DEVELOPMENT = {name: task._replace(split="dev") for name, task in TESTS.items() if task.raw != TECH}
+DEVELOPMENT["WikiGold"] = Task("conll2003", "wikigold", (), "all", 0, True)
+
+
+@cache
+def raw_text(names: tuple[str, ...], like: str) -> list:
+    """Raw sentences, tokenised like a corpus."""
+    lines = [line for name in names for line in load_raw(name)]
+    if names == ("bio_mtl",):
+        return [line.split() for line in lines]
+    return list(skda.Tokenizer().fit(load_tagged(like, "train")[0]).transform(lines))
+
+
+def rows_of(task: Task) -> dict[str, Any]:
+    """The arguments of ``stack_domains``."""
+    parts: dict[str, Any] = {"source": load_tagged(task.source, "train")}
+    if task.n_labeled != 0:
+        parts["target"] = tuple(x[: task.n_labeled] for x in load_tagged(task.target, "train"))
+    parts["unlabeled"] = raw_text(task.raw, task.target if "target" in parts else task.source)
+    if task.transductive:
+        parts["unlabeled"] = parts["unlabeled"] + load_tagged(task.target, task.split)[0]
+    return parts
+
+
+def score(model: Any, task: Task) -> float:
+    X, y = load_tagged(task.target, task.split)
+    return 100 * tagging_score(y, model.predict(X), model.classes_.tolist())
+
+
+@cached
+def measure(task: Task) -> list:
+    parts = rows_of(task)
+    X, y, domains = skda.stack_domains(**parts)
+    seconds, model = timed(lambda: skda.make_tagger().fit(X, y, sample_domain=domains))
+    alone = {}
+    for side in parts.keys() - {"unlabeled"}:
+        if side == "target" or model[-1].strategy_ != "stacked":
+            alone[side] = score(skda.make_tagger().fit(*parts[side]), task)
+    plain = skda.DomainPipeline([("features", skda.TokenFeatures()), ("crf", skda.CRFTagger())])
+    baselines = score(plain.fit(*parts.get("target", parts["source"])), task)
+    adapted = [score(model, task), model[-1].strategy_, seconds]
+    return [baselines, alone.get("source"), alone.get("target"), *adapted]
+
+
+def main() -> None:
+    tasks = DEVELOPMENT if "--dev" in sys.argv else TESTS
+    header = ["plain CRF", "source alone", "target alone", "make_tagger", "strategy", "fit s"]
+    rows = ([name, *measure(task)] for name, task in tasks.items())
+    print_table("Span F1 for entities, accuracy for parts of speech", ["task", *header], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,196 @@
+"""One CRF for the target, from whatever labels and text there are."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
+from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils.validation import check_is_fitted
+
+from skda.corpus.coded import Corpus, index_of, look_up, object_array
+from skda.corpus.spans import detect_scheme, plain_tag, rewrite_tags
+from skda.domains import row_roles
+from skda.tag.base import Examples, MarginalsMixin
+from skda.tag.container import SentenceFeatures
+from skda.tag.crf import CRFTagger
+from skda.tag.design import Entries
+from skda.tag.named import NamedAttributes
+from skda.tag.tag_sets import only_kinds, shared_kinds
+
+_GUESS_SCALE = 3.0  # a larger feature is penalised less, so few labels suffice to trust it
+_LEAST_GUESS = 0.05
+
+
+class _Lessons:
+    """Rows of one container to train on, each group with its own tags and weights."""
+
+    def __init__(self, examples: Examples) -> None:
+        self.examples = examples
+        self.groups: list[tuple[np.ndarray, Corpus, float, bool]] = []
+
+    def add(self, rows: np.ndarray, tags: Corpus, weight: float, is_source: bool = False) -> None:
+        self.groups.append((rows, tags, weight, is_source))
+
+    def gathered(self) -> Examples:
+        rows, tags, weights, marks = zip(*self.groups, strict=True)
+        sizes, chosen = list(map(len, rows)), np.concatenate(rows)
+        features = self.examples.features[chosen]
+        if any(marks):
+            # Lets the source's tag frequencies differ, and costs nothing on target text.
+            ids = np.repeat(np.repeat(marks, sizes), features.corpus.lengths).astype(np.int32) - 1
+            domain = Corpus(["source"], ids, features.corpus.offsets)
+            features = features.with_named([NamedAttributes.from_labels("domain", domain)])
+        scaled = self.examples.weights[chosen] * np.repeat(weights, sizes)
+        return Examples(features, Corpus.concatenate(tags), scaled)
+
+
+class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
+    """Train a CRF for the target from source labels, target labels and raw target text.
+
+    With both label sets, a source CRF first tags the target's labelled sentences. If that shows
+    the tags to mean the same, the sets are trained on together. If not, the source CRF's
+    marginals become features. With no target labels, the CRF is trained again with its own
+    confident tags for the raw text. Spans are learnt in BIOES, and predicted in the scheme of
+    the target's labels or, failing those, the source's.
+
+    Parameters
+    ----------
+    crf : CRFTagger, default=None
+        Cloned for each fit; ``None`` is ``CRFTagger()``.
+    source_weight : float, default=0.2
+        Of a source sentence beside a target one, when they are trained on together.
+    confidence : float, default=0.9
+        The marginal that a tag needs to be used in self-training; the rest stay unknown.
+    max_raw_tokens : int, default=300000
+        Self-training samples this much of the raw text; 0 turns it off.
+    random_state : int, default=0
+        For that sample.
+
+    Attributes
+    ----------
+    crf_ : CRFTagger
+    source_crf_ : CRFTagger or None
+        Kept where its marginals are features.
+    strategy_ : {"plain", "self-training", "joint", "stacked"}
+    classes_ : ndarray of shape (n_tags,)
+    scheme_ : str or None
+
+    Examples
+    --------
+    >>> X = [[{"word": "Rome"}, {"word": "fell"}]] * 2
+    >>> y = [["NNP", "VBD"], ["PROPN", "VERB"]]
+    >>> tagger = AdaptiveTagger().fit(X, y, sample_domain=[1, -1])
+    >>> tagger.strategy_, tagger.predict(X)[0]
+    ('stacked', ['PROPN', 'VERB'])
+    """
+
+    def __init__(
+        self,
+        crf: CRFTagger | None = None,
+        *,
+        source_weight: float = 0.2,
+        confidence: float = 0.9,
+        max_raw_tokens: int = 300_000,
+        random_state: Any = 0,
+    ) -> None:
+        self.crf = crf
+        self.source_weight = source_weight
+        self.confidence = confidence
+        self.max_raw_tokens = max_raw_tokens
+        self.random_state = random_state
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
+    ) -> "AdaptiveTagger":
+        """Learn from all rows; ``sample_domain`` is negative for the target's."""
+        check_scalar(self.source_weight, "source_weight", Real, min_val=0)
+        check_scalar(self.confidence, "confidence", Real, min_val=0, max_val=1)
+        check_scalar(self.max_raw_tokens, "max_raw_tokens", Integral, min_val=0)
+        examples = Examples.checked(X, y, sample_weight)
+        labeled, in_target = row_roles(y, sample_domain)
+        usable = examples.usable()
+        groups = [np.flatnonzero(usable & side) for side in (~in_target, in_target)]
+        groups = [rows for rows in groups if len(rows)]
+        tags = self._working_tags([examples.tags[rows].compact() for rows in groups])
+
+        lessons = _Lessons(examples)
+        lessons.add(groups[0], tags[0], 1.0)
+        self.source_crf_: CRFTagger | None = None
+        self.crf_, self.strategy_ = self._train(lessons), "plain"
+        raw = np.flatnonzero(~labeled & in_target & (examples.tags.lengths > 0))
+        if len(groups) == 2:
+            self._add_target(examples, groups, tags)
+        elif len(raw) and self.max_raw_tokens and not in_target[groups[0]].any():
+            self._self_train(lessons, raw)
+        self.classes_ = object_array(self._output_tags())
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The best tag list for each target sentence, in a 1-D object array."""
+        check_is_fitted(self, "classes_")
+        tags = self.crf_.predict_coded(self._with_guesses(SentenceFeatures.of(X)))
+        return object_array(list(rewrite_tags(tags, self.scheme_) if self.scheme_ else tags))
+
+    def marginal_matrix(self, X: Any) -> np.ndarray:
+        """Tag probabilities of shape (n_tokens, n_tags). In IOB1, ``I-`` includes ``B-``."""
+        check_is_fitted(self, "classes_")
+        marginals = self.crf_.marginal_matrix(self._with_guesses(SentenceFeatures.of(X)))
+        columns = look_up(self._plain_tags(), index_of(self.classes_))
+        return marginals @ np.eye(len(self.classes_), dtype=np.float32)[columns]
+
+    def _working_tags(self, label_sets: list[Corpus]) -> list[Corpus]:
+        """The label sets in the one scheme that the CRFs learn; sets ``scheme_``."""
+        schemes = [detect_scheme(tags) for tags in label_sets]
+        self.scheme_ = schemes[0] if label_sets[-1].words == ["O"] else schemes[-1]
+        # Next to an unknown tag, a change of scheme would lose a known one.
+        complete = all((tags.ids >= 0).all() for tags in label_sets)
+        working = "BIOES" if complete else self.scheme_
+        return [
+            rewrite_tags(tags, working or scheme) if scheme else tags
+            for tags, scheme in zip(label_sets, schemes, strict=True)
+        ]
+
+    def _train(self, lessons: _Lessons) -> CRFTagger:
+        features, tags, weights = lessons.gathered()
+        crf = CRFTagger() if self.crf is None else clone(self.crf)
+        return crf.fit(self._with_guesses(features), tags, sample_weight=weights)
+
+    def _add_target(self, examples: Examples, groups: list[np.ndarray], tags: list[Corpus]) -> None:
+        lessons = _Lessons(examples)
+        lessons.add(groups[1], tags[1], 1.0)
+        if shared := shared_kinds(self.crf_.predict_coded(examples.features[groups[1]]), tags[1]):
+            lessons.add(groups[0], only_kinds(tags[0], shared), self.source_weight, is_source=True)
+        else:
+            self.source_crf_ = self.crf_
+        self.crf_, self.strategy_ = self._train(lessons), "joint" if shared else "stacked"
+
+    def _self_train(self, lessons: _Lessons, raw: np.ndarray) -> None:
+        raw = check_random_state(self.random_state).permutation(raw)
+        n_tokens = np.cumsum(lessons.examples.tags.lengths[raw])
+        raw = np.sort(raw[: np.searchsorted(n_tokens, self.max_raw_tokens) + 1])
+        features = lessons.examples.features[raw]
+        best = self.crf_.predict_coded(features)
+        chances = self.crf_.marginal_matrix(features)[np.arange(len(best.ids)), best.ids]
+        sure = np.where(chances >= self.confidence, best.ids, -1).astype(np.int32)
+        lessons.add(raw, Corpus(best.words, sure, best.offsets), 1.0)
+        self.crf_, self.strategy_ = self._train(lessons), "self-training"
+
+    def _with_guesses(self, features: SentenceFeatures) -> SentenceFeatures:
+        source = self.source_crf_
+        if source is None:
+            return features
+        marginals = source.marginal_matrix(features)
+        guesses = sparse.csr_array(_GUESS_SCALE * marginals * (marginals >= _LEAST_GUESS))
+        names = [f"source:{tag}" for tag in source.classes_]
+        return features.with_named([NamedAttributes(names, Entries.of(guesses))])
+
+    def _plain_tags(self) -> list:
+        return [plain_tag(tag, self.scheme_) for tag in self.crf_.classes_]
+
+    def _output_tags(self) -> list:
+        tags = set(self._plain_tags())
+        if self.scheme_ == "IOB1":
+            tags |= {"B" + tag[1:] for tag in tags if tag != "O"}
+        return sorted(tags, key=str)
