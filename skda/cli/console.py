@@ -1,5 +1,6 @@
 """What commands tell the user, on standard error: notes, warnings, and one line for a mistake."""
 
+import gc
 import signal
 import sys
 import threading
@@ -42,12 +43,23 @@ def _exiting_on_sigterm() -> Iterator[None]:
         signal.signal(signal.SIGTERM, before)
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Imports and rows make many objects but few cycles, so frequent searches only cost time."""
+    before = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
+
+
 class FriendlyGroup(click.Group):
     """Turns the library's errors into one message each, with no traceback."""
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with _exiting_on_sigterm(), warnings.catch_warnings():
+            with _exiting_on_sigterm(), _collecting_seldom(), warnings.catch_warnings():
                 warnings.simplefilter("always", InputWarning)
                 warnings.showwarning = _show_warning
                 return super().invoke(ctx)

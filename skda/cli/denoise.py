@@ -10,7 +10,7 @@ import skda
 from skda.cli import options
 from skda.cli.console import note, working_on
 from skda.cli.reading import Reader
-from skda.io.conll_writer import retag_block
+from skda.io.conll_writer import Retagger
 from skda.io.output import check_outputs, write_text
 from skda.io.table_writer import form_of_name, write_table
 
@@ -27,6 +27,11 @@ _CHANGE_COLUMNS = ("line", "sentence", "start", "end", "text", "old", "new", "vo
     help="List each change with its votes: as TSV, or as the file's name says.",
 )
 @click.option("--mark-unknown", is_flag=True, help="Write _ for a doubtful tag; do not replace it.")
+@click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    help="The share of votes that a change needs.  [default: chosen from the data]",
+)
 @options.output("CLEAN", required=False)
 @options.tag_column
 @options.tokenized
@@ -37,6 +42,7 @@ def denoise(
     unlabeled: Sequence[str],
     changes: str | None,
     mark_unknown: bool,
+    threshold: float | None,
     output: str,
     **reading: Any,
 ) -> None:
@@ -52,14 +58,17 @@ def denoise(
     tokenizer = skda.Tokenizer().fit(sentences) if unlabeled else None
     raw = reader.sentences(unlabeled, tokenizer, set(chain.from_iterable(tags)))
     denoiser = skda.NgramDenoiser(**({"action": "unknown"} if mark_unknown else {}))
+    if threshold is not None:
+        denoiser.set_params(threshold=threshold)
     with working_on(noisy):
         denoiser.fit(sentences + raw, tags + [None] * len(raw))
     mended = chain.from_iterable(denoiser.labels_[: len(sentences)])
+    retagger = Retagger(file, file.tag_at)
     token_lines: list[int] = []
     with write_text(output) as out:
         for block in blocks:
             entries = file.entries(block)
-            out.write(retag_block(file, block, entries, mended, file.tag_at))
+            out.write(retagger.block(block, entries, mended))
             if changes is not None:
                 token_lines += [line for line, entry in enumerate(entries, block.start) if entry]
     note(f"{len(denoiser.changes_):,} changes")

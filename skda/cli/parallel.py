@@ -75,11 +75,18 @@ def align(
     metavar="FILE",
     help="i-j links from any aligner; the parallel text is then split on spaces.",
 )
+@click.option(
+    "--labeled",
+    type=options.FILE,
+    metavar="FILE",
+    help="The tagged sentences that MODEL learned from, which make the result better.",
+)
 @options.unlabeled
 @click.option(
     "--tagged-output", type=options.FILE, metavar="FILE", help="Also write the tagged target side."
 )
 @options.output("MODEL")
+@options.tag_column
 @options.tokenized
 @options.tables
 @options.seed
@@ -89,6 +96,7 @@ def project(
     source_text: str,
     target_text: str,
     links: str | None,
+    labeled: str | None,
     unlabeled: Sequence[str],
     tagged_output: str | None,
     output: str,
@@ -99,7 +107,8 @@ def project(
 
     Line n of TARGET_TEXT translates line n of SOURCE_TEXT.
     """
-    check_outputs([output, tagged_output], [model, source_text, target_text, links, *unlabeled])
+    inputs = [model, source_text, target_text, links, labeled, *unlabeled]
+    check_outputs([output, tagged_output], inputs)
     from sklearn.frozen import FrozenEstimator
 
     from skda.project import LinkError
@@ -116,11 +125,12 @@ def project(
         tokenizer.fit(pairs.target)
     given = links and read_links(links, len(pairs.source), encoding=reader.encoding)
     raw = reader.sentences(unlabeled, tokenizer, tags_of(source_tagger))
+    examples = None if labeled is None else reader.tagged(reader.conll(labeled))
     tagger = skda.ProjectionTagger(FrozenEstimator(source_tagger), random_state=seed)
     note("Projecting")
     with working_on(target_text):
         try:
-            tagger.fit(pairs, links=given, unlabeled=raw or None)
+            tagger.fit(pairs, links=given, unlabeled=raw or None, labeled=examples)
         except LinkError as error:
             raise InputError(links or target_text, error.cause, error.row + 1) from None
     save_model(tagger, output, tokenizer)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
+from operator import length_hint
 from typing import Any, TypeVar
 
 import click
@@ -11,7 +12,7 @@ from skda.cli.console import MistakeError, working_on
 from skda.cli.models import load_model, tags_of
 from skda.cli.reading import Reader
 from skda.io.conll import ConllFile, split_at_documents
-from skda.io.conll_writer import format_sentence, retag_block, tag_place
+from skda.io.conll_writer import Retagger, format_sentence, tag_place
 from skda.io.documents import Documents, clean_text
 from skda.io.output import check_outputs, write_text
 from skda.io.sentences import composed
@@ -83,7 +84,7 @@ def _batches(items: Iterable[_Item], size_of: Callable[[_Item], int]) -> Iterato
 
 def _text_batches(documents: Documents) -> Iterator[tuple[list[Row], list[str]]]:
     def size_of(row: Row) -> int:
-        return sum([len(cell) + 20 if type(cell) is str else 50 for cell in row.cells])
+        return sum(map(length_hint, row.cells)) + 20 * len(row.cells)
 
     for rows in _batches(documents.table.rows, size_of):
         yield rows, list(map(documents.text, rows))
@@ -153,12 +154,12 @@ def _tag_columns(
     if form not in (None, "tsv"):
         _write_sentences(output, form, Table(file.path, "lines", [], iter(())), tagger, as_lines())
         return
-    place = tag_place(file, tags_of(tagger), chosen=reader.tag_column is not None)
+    retagger = Retagger(file, tag_place(file, tags_of(tagger), reader.tag_column is not None))
     with write_text(output) as out:
         for blocks, entries, _, tags in batches():
             flat = chain.from_iterable(tags)
             for block, found in zip(blocks, entries, strict=True):
-                out.write(retag_block(file, block, found, flat, place))
+                out.write(retagger.block(block, found, flat))
 
 
 def _write_sentences(

@@ -76,9 +76,13 @@ def looks_like_conll(source: Source, known_tags: Collection[str] = ()) -> bool:
     width, count = Counter(map(len, rows)).most_common(1)[0]
     if count < 0.9 * len(rows):
         return False
-    if width > 2 and _are_numbered(rows) and (width == len(_CONLLU) or "" in lines):
+    has_tabs = "\t" in source.head
+    if has_tabs and width > 2 and _are_numbered(rows) and (width == len(_CONLLU) or "" in lines):
         return True
-    if sum(not set(row[1:]).isdisjoint(known_tags) for row in rows) > 0.9 * len(rows):
+    # A sentence may end in "." or "A", which are also tags.
+    lettered = {tag for tag in known_tags if tag and any(map(str.isalpha, tag))}
+    tagged = Counter(at for row in rows for at in range(1, len(row)) if row[at] in lettered)
+    if max(tagged.values(), default=0) > max(len(rows) / 2, not has_tabs):
         return True
     # Otherwise: runs of lines between empty ones, each line a few short cells that end in a tag.
     gaps = sum(not line.strip() for line in lines)
@@ -133,6 +137,10 @@ class ConllFile:
             self.names = _CONLLU
         named = [at for at, name in enumerate(self.names) if name in _TOKEN_HEADERS]
         self.token_at = named[0] if named else int(self.numbered)
+        spaced = [row for row in body if "".join(row[self.token_at :][:1]).count(" ") > 1]
+        if len(spaced) > len(body) / 2:
+            problem = "it has a text a row, as for a classifier. A tagger needs a token a line."
+            raise InputError(self.path, problem)
         self.tag_at = self._default_tag(body) if tag_column is None else self._find(tag_column)
         # Lines repeat, in plain files: each is split once, and equal tokens share one string.
         self._entry = lru_cache(maxsize=0 if self.numbered else 2**17)(self._parse_line)

@@ -1,6 +1,7 @@
 """Tagged sentences written as CoNLL columns."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from skda.io.conll import UNKNOWN_TAG, Block, ConllFile
 from skda.io.errors import FilePath
@@ -39,8 +40,8 @@ def _spelled(tag: object) -> str:
 
 def format_sentence(tokens: Sequence[str], tags: Sequence) -> str:
     """One sentence's lines, and the empty one after them."""
-    pairs = zip(tokens, tags, strict=True)
-    return "".join([f"{token}\t{_spelled(tag)}\n" for token, tag in pairs]) + "\n"
+    pairs = zip(tokens, map(_spelled, tags) if None in tags else tags, strict=True)
+    return "".join([f"{token}\t{tag}\n" for token, tag in pairs]) + "\n"
 
 
 def tag_place(file: ConllFile, tags: Collection[str], chosen: bool) -> int | None:
@@ -54,22 +55,29 @@ def tag_place(file: ConllFile, tags: Collection[str], chosen: bool) -> int | Non
     return file.names.index("upos" if _UNIVERSAL_TAGS.issuperset(tags) else "xpos")
 
 
-def retag_block(
-    file: ConllFile, block: Block, entries: list, tags: Iterator, place: int | None
-) -> str:
-    """A block's lines with the next ``tags`` in some column, or else in a new last one."""
-    lines = []
-    for number, (line, entry) in enumerate(zip(block.lines, entries, strict=True), block.start):
-        if entry is not None or (number == file.header_line and place is None):
-            cells = file.cells(line)
-            tag = "prediction" if entry is None else _spelled(next(tags))
-            if place is None:
-                cells.append(tag)
-            elif file.is_conllu and place == _MISC:
-                kept = [part for part in cells[place].split("|") if not part.startswith("NE=")]
-                cells[place] = "|".join([*kept, f"NE={tag}"]).removeprefix("_|")
-            else:
-                cells[place] = tag
-            line = (" " if file.width > 1 and "\t" not in line else "\t").join(cells)
-        lines.append(line + "\n")
-    return "".join(lines) + "\n"
+class Retagger:
+    """Writes a file's blocks again with new tags, in some column or else in a new last one."""
+
+    def __init__(self, file: ConllFile, place: int | None) -> None:
+        self._file, self._place = file, place
+        self._line = lru_cache(maxsize=0 if file.numbered else 2**16)(self._retag_line)
+
+    def _retag_line(self, line: str, tag: object) -> str:
+        cells, place = self._file.cells(line), self._place
+        if place is None:
+            cells.append(_spelled(tag))
+        elif self._file.is_conllu and place == _MISC:
+            kept = [part for part in cells[place].split("|") if not part.startswith("NE=")]
+            cells[place] = "|".join([*kept, f"NE={_spelled(tag)}"]).removeprefix("_|")
+        else:
+            cells[place] = _spelled(tag)
+        return (" " if self._file.width > 1 and "\t" not in line else "\t").join(cells)
+
+    def block(self, block: Block, entries: list, tags: Iterator) -> str:
+        """A block's lines, whose tokens take the next ``tags``, and the empty one after them."""
+        pairs = zip(block.lines, entries, strict=True)
+        lines = [self._line(line, next(tags)) if entry else line for line, entry in pairs]
+        header = self._file.header_line - block.start
+        if self._place is None and 0 <= header < len(lines):
+            lines[header] = self._line(lines[header], "prediction")
+        return "\n".join(lines) + "\n\n"

@@ -1,6 +1,5 @@
 """Rows written as CSV, TSV, JSON or .xlsx, in which users' text stays text."""
 
-import csv
 import io
 import json
 import re
@@ -46,14 +45,21 @@ def write_table(
     elif form == "xlsx":
         _write_workbook(path, _under_header(names, rows))
     else:
-        with write_text(path) as file:
-            writer = csv.writer(
-                file, delimiter="\t" if form == "tsv" else delimiter, lineterminator="\n"
-            )
-            writer.writerows(
-                [inert(as_text(cell)).replace("\r", "\n") for cell in row]
-                for row in _under_header(names, rows)
-            )
+        _write_delimited(path, _under_header(names, rows), "\t" if form == "tsv" else delimiter)
+
+
+def _write_delimited(path: FilePath, rows: Iterable[Sequence], delimiter: str) -> None:
+    # csv.writer goes a character at a time, which takes several times as long on documents.
+    def written(cell: Any) -> str:
+        text = cell if type(cell) is str else as_text(cell)
+        if not text[:1].isalnum():
+            text = inert(text)
+        if delimiter in text or '"' in text or "\n" in text or "\r" in text:
+            return '"' + text.replace('"', '""') + '"'
+        return text
+
+    with write_text(path) as file:
+        file.writelines(delimiter.join(map(written, row)) + "\n" for row in rows)
 
 
 def write_extended(

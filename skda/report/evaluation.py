@@ -155,6 +155,10 @@ def evaluate(
         own, *other = (float(metric(totals)) for totals in resampler.totals)
         draws = resampler.bootstrap(metric)
         result[name], result["intervals"][name] = own, _interval(draws[0])
+        if own in (0, 1):
+            # No resample can differ, so the exact binomial bound on the rows stands in.
+            bound = 0.025 ** (1 / outcomes.n_rows)
+            result["intervals"][name] = [bound, 1.0] if own else [0.0, 1 - bound]
         if other:
             comparison[name] = {
                 "other": other[0],

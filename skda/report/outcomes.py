@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from skda.corpus.coded import UNKNOWN, Corpus, index_of, look_up
+from skda.corpus.coded import UNKNOWN, Corpus, index_of, look_up, offsets_from
 from skda.corpus.spans import Spans, are_span_tags, detect_scheme, find_spans, rewrite_tags
 from skda.corpus.tags import encode_tags
 
@@ -46,9 +46,15 @@ def label_outcomes(sides: Sequence[Corpus]) -> Outcomes:
 
 
 def span_outcomes(sides: Sequence[Corpus]) -> Outcomes:
-    """The outcomes of each stretch of tokens that any side marks as a span."""
+    """The outcomes of each stretch of tokens with known tags that any side marks as a span."""
     unknown, offsets = sides[0].ids == UNKNOWN, sides[0].offsets
-    found = [find_spans(Corpus(s.words, np.where(unknown, UNKNOWN, s.ids), offsets)) for s in sides]
+    unknown_before = offsets_from(unknown)
+
+    def scored(spans: Spans) -> Spans:
+        kept = unknown_before[spans.starts] == unknown_before[spans.ends]
+        return Spans(spans.starts[kept], spans.ends[kept], spans.kinds[kept], spans.types)
+
+    found = [scored(find_spans(side)) for side in sides]
     labels = sorted({spans.types[kind] for spans in found for kind in np.unique(spans.kinds)})
     stride = offsets[-1] + 1
     places = np.unique(np.concatenate([spans.starts * stride + spans.ends for spans in found]))

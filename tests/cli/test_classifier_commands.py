@@ -108,3 +108,23 @@ def test_evaluate_matches_a_files_labels_to_numeric_classes(run, file, tmp_path)
     result = run("evaluate", tmp_path / "m", test, "--json")
     assert json.loads(result.stdout)["accuracy"] == pytest.approx(2 / 3)
     assert "new to the model" in result.stderr
+
+
+def test_a_known_class_mix(run, tmp_path):
+    train = [
+        "train",
+        "classifier",
+        "data/books.csv",
+        "-o",
+        tmp_path / "m",
+        "--class-mix",
+        "Positive=1",
+    ]
+    assert "once for each class" in run(*train, status=2).stderr
+    run(*train, "--class-mix", "negative=3")
+    assert skda.load(tmp_path / "m")[-1].target_prior == {"positive": 0.25, "negative": 0.75}
+
+
+def test_report(run, classifier):
+    page = run("report", "data/books.csv", "data/kitchen.txt", "--model", classifier, "-o", "-")
+    assert "160 labelled source texts and 300 target texts" in page.stdout

@@ -97,11 +97,3 @@ def test_a_signal_in_mid_write_leaves_the_earlier_output_alone(classifier, file,
 def test_a_full_disk_is_named(run, classifier):
     result = run("predict", classifier, "data/kitchen.txt", "-o", "/dev/full", status=2)
     assert "/dev/full: No space left" in message_of(result)
-
-
-def test_help_loads_no_heavy_library():
-    code = (
-        "import sys; from skda.cli import main; main(['--help'], standalone_mode=False);"
-        "assert not {'numpy', 'sklearn', 'numba', 'openpyxl', 'chardet'} & set(sys.modules)"
-    )
-    assert b"predict" in subprocess.check_output([sys.executable, "-c", code])

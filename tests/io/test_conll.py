@@ -95,12 +95,13 @@ def test_tags_get_one_spelling(file):
         ("a X\nb X\n\nc\nd X\n", None, "line 4: expected 2 columns"),
         ("a X\nNew York X\nd X\n", None, "line 2: expected 2 columns"),
         (TABS, 1, "counted from 1, with the tokens in column 1"),
+        ("A fine book\ta\nNot for me\tb\n", None, "as for a classifier"),
         (TABS, 0, "counted from 1"),
         (CONLLU, "ner", "upos, xpos"),
         ("".join(f"a t{n}\n" for n in range(2001)), None, "2,000 distinct labels"),
         ("a X\n" * 3001, None, "line 1: .*3,000 tokens"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_faults_are_named(file, monkeypatch, text, column, message):
     monkeypatch.setattr(limits, "SENTENCE_TOKENS", 3000)
@@ -116,6 +117,9 @@ def test_faults_are_named(file, monkeypatch, text, column, message):
         ("Ana B-PER\nwon O\n", True),
         ("Ana\nwon\n.\n\nShe\nleft\n", True),
         ("Ana won\nShe left\n", False),
+        ("Ana won .\nShe left .\n", False),
+        ("Blood type O", False),
+        ("1 of the 9 men that we met was ill", False),
         ("Ana won the race.\nShe left.\n\nThen it rained on us all.\n", False),
         ("Ana won the race\nShe left at noon\n\nThen it rained hard\n", False),
         ("他昨天去了北京参加会议。\n她在上海的一家银行工作。\n\n今天的天气非常好啊。\n", False),
@@ -123,4 +127,4 @@ def test_faults_are_named(file, monkeypatch, text, column, message):
     ],
 )
 def test_columns_are_told_from_raw_text(file, text, expected):
-    assert looks_like_conll(Source(file(text)), {"B-PER", "O"}) == expected
+    assert looks_like_conll(Source(file(text)), {"B-PER", "O", "."}) == expected

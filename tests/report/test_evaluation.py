@@ -57,3 +57,8 @@ def test_the_paired_test_matches_mcnemars_exact_one(wins, losses):
     assert test["difference"] == pytest.approx((wins - losses) / len(first))
     assert test["p_value"] == pytest.approx(stats.binomtest(wins, wins + losses).pvalue, abs=0.006)
     assert test["interval"][0] < test["difference"] < test["interval"][1]
+
+
+def test_a_perfect_score_on_few_rows_is_not_called_certain():
+    exact = stats.binomtest(20, 20).proportion_ci()
+    assert evaluate([0, 1] * 10, [0, 1] * 10)["intervals"]["accuracy"] == pytest.approx(list(exact))

@@ -1,0 +1,124 @@
+"""The part of a report that is particular to taggers."""
+
+from collections import Counter
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+from sklearn.base import is_classifier
+
+from skda.classify.calibration import fit_calibration
+from skda.corpus.coded import Corpus, index_of, look_up
+from skda.corpus.spans import convert_tags, detect_scheme
+from skda.corpus.tags import encode_tags
+from skda.domains import DomainPipeline, call_inner, stack_domains
+from skda.recipes.tagger import make_tagger
+from skda.report.distance import WordCounts, column_totals
+from skda.report.estimate import Verdicts
+from skda.report.findings import Lesson
+from skda.tag import CRFTagger, TokenFeatures, token_accuracy
+
+_SHARED_TAGS = 0.8
+
+
+def _log_marginals(tagger: DomainPipeline, sentences: Any) -> np.ndarray:
+    return np.log(call_inner(tagger, "marginal_matrix", sentences) + 1e-9)
+
+
+def _plain_tagger() -> DomainPipeline:
+    return DomainPipeline([("features", TokenFeatures()), ("crf", CRFTagger())])
+
+
+class TaggerStudy:
+    """Compares a tagger with a plain CRF, and judges it on raw target sentences."""
+
+    job = "tagger"
+    most_rows = 10_000
+
+    def __init__(self, sentences: Any, tags: Any, target: Any, model: Any, seed: int) -> None:
+        if is_classifier(model):
+            raise ValueError("The labels are tag lists, but the model is a classifier.")
+        self.chosen = encode_tags(model.predict(target))
+        scheme = detect_scheme(self.chosen)
+        if scheme and detect_scheme(encode_tags(tags)) not in (None, scheme):
+            tags = convert_tags(tags, scheme)
+        self.sentences, self.tags, self.target, self.model = sentences, tags, target, model
+        self.label_counts = Counter(str(tag) for row in tags for tag in row if tag is not None)
+        self.plain = _plain_tagger().fit(sentences, tags)
+        self.tokens = Corpus.from_sentences([*sentences, *target]).without_columns()
+        self.target_tokens = self.tokens[np.arange(len(sentences), len(self.tokens))]
+
+    @staticmethod
+    def train(sentences: Any, tags: Any, target: Any, seed: int) -> Any:
+        X, y, domains = stack_domains(source=(sentences, tags), unlabeled=target)
+        return make_tagger(random_state=seed).fit(X, y, sample_domain=domains)
+
+    @cached_property
+    def counts(self) -> WordCounts:
+        tokens, n_source = self.tokens, len(self.sentences)
+        parts = (np.ones(len(tokens.ids)), tokens.ids, tokens.offsets)
+        both = sparse.csr_matrix(parts, shape=(len(tokens), len(tokens.words)), copy=True)
+        both.sum_duplicates()
+        return WordCounts(np.array(tokens.words, dtype=object), both[:n_source], both[n_source:])
+
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        chosen, plain = self.chosen, encode_tags(self.plain.predict(self.target))
+        is_shared = look_up(chosen.words, index_of(self.plain.classes_)) >= 0
+        if is_shared[chosen.ids].mean() < _SHARED_TAGS:
+            raise ValueError(
+                "The model predicts tags that these sentences lack. If it learned its tags from "
+                "labelled target sentences, give those as the labelled ones."
+            )
+        labels = sorted({*self.plain.classes_, *chosen.words}, key=str)
+        places = index_of(labels)
+        # The adapted model's own marginals are far too sure, having taught themselves.
+        # Full tempering would suit the plain CRF, but undersell a model that improves on it.
+        logits = np.sqrt(self._held_out[1]) * _log_marginals(self.plain, self.target)
+        judged = np.zeros((len(chosen.ids), len(labels)), dtype=np.float32)
+        judged[:, look_up(list(self.plain.classes_), places)] = softmax(logits, axis=1)
+        codes = (side.translate(look_up(side.words, places)) for side in (chosen, plain))
+        return Verdicts(list(map(str, labels)), judged, *codes)
+
+    @cached_property
+    def _held_out(self) -> tuple[float, float]:
+        """A plain CRF's accuracy on the source's last third, and the slope that calibrates it."""
+        cut = 2 * len(self.sentences) // 3
+        tagger = _plain_tagger().fit(self.sentences[:cut], self.tags[:cut])
+        sentences, truth = self.sentences[cut:], encode_tags(self.tags[cut:])
+        codes = truth.translate(look_up(truth.words, index_of(tagger.classes_)))
+        known = codes >= 0
+        logs = _log_marginals(tagger, sentences)[known]
+        slope = fit_calibration(logs, codes[known], np.ones(len(logs))).slope
+        return token_accuracy(truth, tagger.predict(sentences)), slope
+
+    def source_accuracy(self) -> float:
+        return self._held_out[0]
+
+    def lessons(self, n_shown: int) -> list[Lesson]:
+        """The words whose tag most often differs from the plain CRF's."""
+        verdicts, words = self.verdicts, self.counts.words
+        table = np.column_stack([self.target_tokens.ids, verdicts.plain, verdicts.chosen])
+        changes = Counter(map(tuple, table[verdicts.plain != verdicts.chosen].tolist()))
+        in_source, in_target = (column_totals(side).astype(int) for side in self.counts[1:])
+        names = verdicts.labels
+        return [
+            Lesson(words[at], names[old], names[new], int(in_source[at]), int(in_target[at]))
+            for (at, old, new), _ in changes.most_common(n_shown)
+        ]
+
+    def doubts(self) -> np.ndarray:
+        """Each sentence's expected errors, discounted for the work of tagging a long one."""
+        lengths = self.target_tokens.lengths
+        rows = np.repeat(np.arange(len(lengths)), lengths)
+        return np.bincount(rows, 1 - self.verdicts.chances, len(lengths)) / np.sqrt(lengths + 1)
+
+    def describe(self, row: int) -> tuple[str, str, float]:
+        """A target sentence, its most doubtful tag, and the chance that the tag is right."""
+        start, end = self.target_tokens.offsets[row : row + 2]
+        chances, words = self.verdicts.chances[start:end], self.target_tokens[row]
+        worst = int(chances.argmin())
+        tag = self.verdicts.labels[self.verdicts.chosen[start + worst]]
+        return " ".join(words), f"{words[worst]}: {tag}", float(chances[worst])
