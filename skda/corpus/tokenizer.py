@@ -22,6 +22,7 @@ _WORD = f"(?:[^\\W{_HAN}]|[{_MARKS}])+"
 _URL = r"(?:https?://|www\.)[^\s<>\"]*[\w/]"
 _EMAIL = r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+"
 _EMOTICON = r"(?<!\w)(?:[<>]?[:;=]['-]?(?:[)(]+|[\]\[DPpOo/\\|*])|[(][:;]|<3+|[-^]_+[-^])(?!\w)"
+_ENTITY = r"&#?\w{2,6};"
 _INITIALS = r"(?:[^\W\d_]\.){2,}(?!\w)"
 _NUMBER = r"\d+(?:[.,:]\d+)+"
 _EMOJI_TAIL = "(?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d\\S)*"
@@ -132,9 +133,9 @@ def _token_pattern(joiners: str) -> re.Pattern:
                 _EMOTICON,
                 _INITIALS,
                 f"^(?i:{_CLITIC_TOKEN.pattern.removeprefix('(?i)')})$",
-                r"&#?\w{2,6};",
+                _ENTITY,
                 f"[@#]{_WORD}",
-                f"{part}(?:[{re.escape(joiners)}]{part})*",
+                f"{part}(?:(?!{_ENTITY})[{re.escape(joiners)}]{part})*",
                 r"\.{2,}|[!?]+|-{2,}|``|''",
                 rf"\S{_EMOJI_TAIL}",
             ]

@@ -1,5 +1,6 @@
 """Reading word2vec and GloVe files."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from skda.io.errors import FilePath, InputError
 from skda.io.text import iter_lines
+
+_NUMBER = re.compile(r"-?\d[\d.]*(?:[eE][-+]?\d+)?")
 
 
 def read_vectors(path: FilePath) -> tuple[list[str], np.ndarray]:
@@ -45,7 +48,9 @@ def _read_text(lines: Iterable[str], path: FilePath) -> dict[str, np.ndarray]:
             continue
         size = size or max(len(cells) - 1, 1)
         try:
-            if len(cells) <= size:
+            if len(cells) <= size or (
+                len(cells) > size + 1 and _NUMBER.fullmatch(cells[-size - 1])
+            ):
                 raise ValueError
             vectors.setdefault(" ".join(cells[:-size]), np.array(cells[-size:], dtype=np.float32))
         except ValueError:

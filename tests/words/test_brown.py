@@ -106,3 +106,25 @@ def test_rare_and_unknown_words_get_the_empty_path():
 def test_bad_input_is_refused(clusters, text, message):
     with pytest.raises(ValueError, match=message):
         clusters.fit(text)
+
+
+def test_paths_files_round_trip(tmp_path):
+    clusters = BrownClusters(4).fit([*random_text(7), ["né", "two words", "#", "\u00a0"]])
+    clusters.write_paths(tmp_path / "paths")
+    lines = (tmp_path / "paths").read_text(encoding="utf-8").splitlines()
+    assert f"{clusters.paths_['né']}\tné\t1" in lines
+    (tmp_path / "windows").write_bytes("\r\n".join([*lines, "", ""]).encode("utf-16"))
+    for name in ("paths", "windows"):
+        loaded = BrownClusters.read_paths(tmp_path / name)
+        assert loaded.paths_ == clusters.paths_
+        assert loaded.counts_.tolist() == clusters.counts_.tolist()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("", "no words"), ("0\ta\t1\nb\t1\t1\n", "line 2"), ("0\ta\t1\n1\ta\t1\n", "more than one")],
+)
+def test_bad_paths_files_are_refused(content, message, tmp_path):
+    (tmp_path / "paths").write_text(content)
+    with pytest.raises(ValueError, match=message):
+        BrownClusters.read_paths(tmp_path / "paths")

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+
+import skda
+from skda.corpus.spans import SCHEMES
+
+
+def fit(**parts):
+    X, y, domains = skda.stack_domains(**parts)
+    return skda.make_tagger().fit(X, y, sample_domain=domains)
+
+
+def renamed(tags, **names):
+    return [[tag[:2] + names.get(tag[2:], tag[2:]) for tag in row] for row in tags]
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_it_answers_in_the_targets_scheme(scheme, tagged_text):
+    X, y = tagged_text(20, seed=1)
+    y = skda.convert_tags(y, scheme).tolist()
+    model = fit(source=tagged_text(30), target=(X, y))
+    assert model[-1].strategy_ == "joint"
+    assert model.predict(X).tolist() == y
+    marginals = model[-1].predict_marginals(model[0].transform(X))
+    assert [[max(p, key=p.get) for p in row] for row in marginals] == y
+    assert sum(marginals[0][0].values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("names", [{"PER": "who", "LOC": "where"}, {"PER": "LOC", "LOC": "PER"}])
+def test_other_names_or_meanings_are_stacked(names, tagged_text):
+    X, y = tagged_text(8, seed=1)
+    model = fit(source=tagged_text(200), target=(X, renamed(y, **names)))
+    test_X, test_y = tagged_text(20, seed=2)
+    assert model[-1].strategy_ == "stacked"
+    assert model.predict(test_X).tolist() == renamed(test_y, **names)
+
+
+def test_a_type_that_the_target_leaves_out_is_not_predicted(tagged_text):
+    X, y = tagged_text(10, seed=1)
+    y = [["O" if tag == "B-LOC" else tag for tag in row] for row in y]
+    model = fit(source=tagged_text(200), target=(X, y))
+    assert model.classes_.tolist() == ["B-PER", "I-PER", "O"]
+    assert model.predict(X).tolist() == y
+
+
+def test_a_type_that_few_target_sentences_happen_to_lack_is_kept(tagged_text):
+    X, y = tagged_text(50)
+    model = fit(source=(X, y), target=([["Ada", "moved"]], [["B-PER", "O"]]))
+    assert model.predict(X).tolist() == y
+
+
+def test_raw_text_teaches_words_that_the_labels_lack(tagged_text):
+    # The new words stand alone in the test, so only the raw text can say what they are.
+    words = {"names": "ada ben cleo dev", "places": "oslo lima cairo kyiv"}
+    raw = tagged_text(300, seed=1, names="ada ben quix", places="oslo lima zorp")[0]
+    model = fit(source=tagged_text(100, **words), unlabeled=raw)
+    assert model[-1].strategy_ == "self-training"
+    weights = model[-1].crf_.state_features_
+    assert weights["word:zorp", "S-LOC"] > 0
+    marginals = model[-1].marginal_matrix(model[0].transform([["zorp"], ["quix"]]))
+    place = model.classes_.tolist().index("B-LOC")
+    assert marginals[0, place] > marginals[1, place]
+
+
+def test_unknown_tags_keep_the_users_scheme(tagged_text):
+    X, y = tagged_text(60)
+    rng = np.random.default_rng(0)
+    partial = [[None if rng.random() < 0.3 else tag for tag in row] for row in y]
+    assert skda.make_tagger().fit(X, partial).predict(X).tolist() == y
+
+
+def test_one_token_is_enough():
+    assert skda.make_tagger().fit([["Hi"]], [["UH"]]).predict([["Oh"]])[0] == ["UH"]

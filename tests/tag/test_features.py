@@ -1,0 +1,69 @@
+import pytest
+
+from skda import BrownClusters, CRFTagger, TokenFeatures, WordVectors
+from skda.tag.properties import shapes
+
+
+def test_every_kind_of_feature(tagged_text):
+    text = [[(word, "X") for word in row] for row in tagged_text(50)[0]]
+    features = TokenFeatures(
+        BrownClusters(4),
+        WordVectors("svd", vector_size=3, cluster_sizes=(2, 4)),
+        path_lengths=(1,),
+        dense_vectors=2,
+        usual_case=True,
+        word_functions={"length": len},
+        token_function=lambda sentence, i: {"last": i == len(sentence) - 1},
+    ).fit(text)
+    to, oslo, new = features.transform([[("to", "TO"), ("Oslo", "NNP"), ("Xi-3", "NN")]])[0]
+    paths, groups = features.clusters_.paths_, features.vectors_.clusters_of(["to", "Oslo"])[4]
+    expected = {
+        "word": "oslo",
+        "-2:word": "<edge>",
+        "-1:word|word": "to|oslo",
+        "+1:shape": "Xx-d",
+        "prefix2": "os",
+        "suffix4": "oslo",
+        "column1|+1:column1": "NNP|NN",
+        "-1:cluster|cluster": f"{paths['to']}|{paths['Oslo']}",
+        "cluster1": paths["Oslo"][0],
+        "-1:group4|group4": "|".join(groups),
+        "-1:length": 2,
+    }
+    assert expected.items() <= oslo.items()
+    assert sum(oslo.get(f"vector{i}", 0) ** 2 for i in range(3)) == pytest.approx(4)
+    assert (to["case"][0], oslo["case"][0] in "123", new["case"]) == ("-", True, "0X")
+    assert not {"cluster", "group4", "vector0", "-1:cluster|cluster"} & new.keys()
+    assert (new["last"], "last" in oslo) == (1, False)
+
+
+def test_shapes_of_any_script():
+    words = ["IL-2a", "ÉCOLE", "北京2008", "", "a b\n", "", "😀😀!", "\ud800"]
+    assert shapes(words) == ["X-dx", "X", "ad", "", "x x ", "", "😀!", "\ud800"]
+
+
+def test_the_container_slices_like_an_array():
+    sentences = [["a"], [], ["b", "c"]]
+    features = TokenFeatures(token_function=lambda s, i: {"at": str(i)}).fit_transform(sentences)
+    dicts = list(features)
+    assert features.shape == (3,)
+    assert list(features[[2, 0]]) == [dicts[2], dicts[0]]
+    assert list(features[1:]) == list(features[[False, True, True]]) == dicts[1:]
+    assert features[-1] == dicts[2]
+
+
+def test_raw_rows_may_lack_the_extra_columns_but_test_rows_may_not():
+    features = TokenFeatures()
+    rows = features.fit_transform([[("a", "DT"), ("b", "NN")], ["raw", "text"]])
+    tagger = CRFTagger().fit(rows, [["x", "y"], None])
+    assert tagger.predict(features.transform([[("c", "NN")]]))[0] == ["y"]
+    with pytest.raises(ValueError, match="extra column"):
+        features.transform([["c"]])
+
+
+@pytest.mark.parametrize(
+    ("functions", "message"), [({"shape": len}, "built-in"), ({"f": lambda w: float("nan")}, "NaN")]
+)
+def test_bad_word_functions_are_refused(functions, message):
+    with pytest.raises(ValueError, match=message):
+        list(TokenFeatures(word_functions=functions).fit_transform([["a"]]))
