@@ -1,0 +1,25 @@
+"""Model files of every released format must load, and predict what they did when saved."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import skda
+from skda.persistence.container import FORMAT_VERSION, read_container
+
+
+@pytest.mark.parametrize("job", ["classifier", "tagger", "projection"])
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_predictions_are_unchanged(version, job):
+    folder = Path(__file__).with_name(f"format-{version}")
+    model = skda.load(folder / f"{job}.skda.gz")
+    rows = list(map(json.loads, (folder / f"{job}.jsonl").read_text("utf-8").splitlines()))
+    texts = [row["text"] for row in rows]
+    key = "prediction" if job == "classifier" else "tags"
+    assert model.predict(texts).tolist() == [row[key] for row in rows]
+    if job == "classifier":
+        expected = [row["p_positive"] for row in rows]
+        np.testing.assert_allclose(model.predict_proba(texts)[:, 1], expected, atol=1e-4)
+    assert json.loads(read_container(folder / f"{job}.skda.gz")[0])["foreign"] == []
