@@ -1,8 +1,11 @@
-"""The parallel and raw text that the projection experiments and benchmarks learn from."""
+"""The text that the projection experiments and benchmarks learn from, and are scored on."""
+
+from typing import Any
 
 from skda.corpus import Corpus, Tokenizer
-from skda.io.datasets import load_parallel, load_raw
-from skda.project import Pairs
+from skda.io.datasets import load_parallel, load_peoples_daily, load_raw, load_tagged
+from skda.project import Pairs, tags_by_character
+from skda.tag import span_f1, token_accuracy
 
 LANGUAGES = {"es": "Spanish", "nl": "Dutch", "zh": "Chinese"}
 _PARALLEL = {
@@ -10,7 +13,11 @@ _PARALLEL = {
     "nl": ["news", "opus-idioms"],
     "zh": ["news", "news-commentary", "wikipedia-postedit.tok"],
 }
-_RAW = {"es": "es-wikipedia.tok", "nl": "nl-wikipedia.tok", "zh": "zh-wikipedia"}
+_WIKIPEDIA = {"es": "es-wikipedia.tok", "nl": "nl-wikipedia.tok", "zh": "zh-wikipedia"}
+_TREEBANKS = {"es": "ud-es_gsd", "nl": "ud-nl_alpino", "zh": "ud-zh_gsdsimp"}
+_DAYS = {"train": range(1, 21), "dev": range(21, 23), "test": range(23, 32)}
+# Universal Dependencies' tags that Petrov et al.'s twelve, which the paper uses, do not tell apart.
+_COARSE = {"PROPN": "NOUN", "AUX": "VERB", "SCONJ": "CCONJ", "SYM": "PUNCT", "INTJ": "X"}
 
 
 def parallel_text(language: str, n_pairs: int = 200_000) -> Pairs:
@@ -24,17 +31,41 @@ def parallel_text(language: str, n_pairs: int = 200_000) -> Pairs:
             target = [_rejoined(line) for line in target]
         english += source
         translated += target
-    return Pairs(_tokenized(english[:n_pairs]), _tokenized(translated[:n_pairs]))
+    return Pairs(tokenized(english[:n_pairs]), tokenized(translated[:n_pairs]))
 
 
 def raw_text(language: str) -> Corpus:
-    """Wikipedia text in the target language."""
-    return _tokenized(load_raw(_RAW[language]))
+    """Wikipedia, and the text of the entity corpus's training part without its labels."""
+    if language == "zh":
+        news = tokenized(list(map("".join, load_peoples_daily(days=_DAYS["train"])[0])))
+    else:
+        news = Corpus.from_sentences(load_tagged(f"conll2002-{language}", "train")[0])
+    return Corpus.concatenate([news, tokenized(load_raw(_WIKIPEDIA[language]))])
+
+
+def entity_f1(tagger: Any, language: str, split: str) -> float:
+    """Span F1. Chinese is segmented anew and scored by character offsets, without MISC."""
+    if language != "zh":
+        X, y = load_tagged(f"conll2002-{language}", split)
+        return 100 * span_f1(y, tagger.predict(X))
+    X, y = load_peoples_daily(days=_DAYS[split])
+    segmented = list(tokenized(list(map("".join, X))))
+    found = [["O" if t.endswith("MISC") else t for t in row] for row in tagger.predict(segmented)]
+    return 100 * span_f1(tags_by_character(X, y), tags_by_character(segmented, found))
+
+
+def pos_accuracies(tagger: Any, language: str, split: str) -> tuple[float, float]:
+    """Accuracy on a treebank's own tokens, over 17 tags and over 12."""
+    X, y = load_tagged(_TREEBANKS[language], split)
+    found = tagger.predict(X)
+    coarse = ([[_COARSE.get(tag, tag) for tag in row] for row in rows] for rows in (y, found))
+    return 100 * token_accuracy(y, found), 100 * token_accuracy(*coarse)
+
+
+def tokenized(lines: list[str]) -> Corpus:
+    """Lines split by the default rules."""
+    return Corpus.from_sentences(Tokenizer().transform(lines))
 
 
 def _rejoined(line: str) -> str:
     return "".join(f" {word} " if word.isascii() else word for word in line.split())
-
-
-def _tokenized(lines: list[str]) -> Corpus:
-    return Corpus.from_sentences(Tokenizer().transform(lines))

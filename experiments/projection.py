@@ -1,0 +1,150 @@
+"""Yu and Zhao's ladder into Spanish, Dutch and Chinese, and then ProjectionTagger.
+
+``python -m experiments.projection dev`` scores the development sets in place of the test sets.
+"""
+
+import sys
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import make_pipeline
+
+from experiments.harness import cached, print_table
+from experiments.parallel import (
+    LANGUAGES,
+    entity_f1,
+    parallel_text,
+    pos_accuracies,
+    raw_text,
+    tokenized,
+)
+from skda.corpus import Corpus, convert_tags
+from skda.corpus.tags import encode_tags
+from skda.io.datasets import load_raw, load_tagged
+from skda.project import ClusterTransferTagger, ProjectionTagger, WordAligner, project_tags
+from skda.project.projection import projection_denoiser
+from skda.tag import CRFTagger, TokenFeatures
+from skda.tag.denoiser import clusters_to_suit
+
+SOURCES = {"NER": "conll2003", "POS": "ewt"}
+LADDER_TOKENS = 300_000
+PAPER_RUNGS: dict[str, dict[str, Any] | None] = {
+    "Projection": None,
+    "with clusters": None,
+    "and denoising by word alone": {"exact": True, "n": 1},
+    "and denoising by exact trigram": {"exact": True, "n": 3},
+    "and denoising by cluster trigram": {},
+}
+DEFAULT = "ProjectionTagger"
+WITHOUT_DENOISING = "without its denoiser"
+WITH_LABELED = "with the English training set as `labeled`"
+
+
+def frozen_clusters(parts: list[Corpus]) -> FrozenEstimator:
+    text = Corpus.concatenate(parts)
+    return FrozenEstimator(clusters_to_suit(text).fit(text))
+
+
+@cache
+def english_clusters() -> FrozenEstimator:
+    parts = [Corpus.from_sentences(load_tagged(name, "train")[0]) for name in SOURCES.values()]
+    parts += [language_named(language).pairs.source for language in LANGUAGES]
+    return frozen_clusters([*parts, tokenized(load_raw("news_reuters21578"))])
+
+
+@cache
+def english_labels(task: str) -> tuple[list, Any]:
+    X, y = load_tagged(SOURCES[task], "train")
+    return X, convert_tags(y, "IOB2") if task == "NER" else y
+
+
+@cache
+def english_tagger(task: str) -> FrozenEstimator:
+    tagger = make_pipeline(TokenFeatures(english_clusters()), CRFTagger(c2=0.3))
+    return FrozenEstimator(tagger.fit(*english_labels(task)))
+
+
+class Language:
+    """The work that one language's rungs share."""
+
+    def __init__(self, language: str) -> None:
+        self.pairs, self.raw = parallel_text(language), raw_text(language)
+        self.carried: dict[str, Corpus] = {}
+
+    @cached_property
+    def links(self) -> Any:
+        return WordAligner("one-to-one").fit(self.pairs).align(self.pairs)
+
+    @cached_property
+    def clusters(self) -> FrozenEstimator:
+        return frozen_clusters([self.pairs.target, self.raw])
+
+    def token_projection(self, task: str) -> Corpus:
+        """As in the paper, a word without a link is outside any name; its POS is unknown."""
+        if task not in self.carried:
+            source_tags = english_tagger(task).predict(self.pairs.source)
+            tags: Any = project_tags(self.pairs, source_tags, self.links, whole_spans=False)
+            if task == "NER":
+                tags = [[tag or "O" for tag in row] for row in tags]
+            self.carried[task] = encode_tags(tags)
+        return self.carried[task]
+
+    def paper_rung(self, task: str, rung: str) -> Any:
+        """All the pairs vote, and every rung's CRF learns from the same random sample."""
+        text, tags = self.pairs.target, self.token_projection(task)
+        if (options := PAPER_RUNGS[rung]) is not None:
+            denoiser = projection_denoiser(spans=task == "NER")
+            tags = (
+                denoiser.set_params(clusters=self.clusters, **options).fit(text, tags).coded_labels_
+            )
+        rows = np.random.default_rng(0).permutation(len(text))
+        rows = rows[np.cumsum(text.lengths[rows]) <= LADDER_TOKENS]
+        features = TokenFeatures(None if rung == "Projection" else self.clusters)
+        crf = CRFTagger(c2=2.0, max_iter=40)
+        return make_pipeline(features, crf).fit(text[rows].compact(), tags[rows])
+
+    def fit(self, task: str, rung: str) -> Any:
+        if rung in PAPER_RUNGS:
+            return self.paper_rung(task, rung)
+        if rung == "Direct transfer":
+            direct = ClusterTransferTagger(clusters=english_clusters())
+            return direct.fit(self.pairs, links=self.links, labeled=english_labels(task))
+        tagger = ProjectionTagger(english_tagger(task), clusters=self.clusters)
+        if rung == WITHOUT_DENOISING:
+            tagger.set_params(denoiser=None)
+        labeled = english_labels(task) if rung == WITH_LABELED else None
+        return tagger.fit(self.pairs, links=self.links, labeled=labeled, unlabeled=self.raw)
+
+
+language_named = cache(Language)
+
+
+@cached
+def scores(task: str, language: str, rung: str) -> dict[str, tuple[float, ...]]:
+    tagger = language_named(language).fit(task, rung)
+    print(f"{task}, {LANGUAGES[language]}: {rung}", file=sys.stderr)
+    if task == "NER":
+        return {split: (entity_f1(tagger, language, split),) for split in ("dev", "test")}
+    return {split: pos_accuracies(tagger, language, split) for split in ("dev", "test")}
+
+
+def main(split: str = "test") -> None:
+    names = list(LANGUAGES.values())
+    rungs = ["Direct transfer", *PAPER_RUNGS, DEFAULT, WITHOUT_DENOISING]
+    rows = [
+        [rung, *(scores("NER", language, rung)[split][0] for language in LANGUAGES)]
+        for rung in [*rungs, WITH_LABELED]
+    ]
+    print_table(f"Entities, span F1 on the {split} sets", ["System", *names], rows)
+    rows = [
+        [rung, *(scores("POS", code, rung)[split][at] for at in (0, 1) for code in LANGUAGES)]
+        for rung in rungs
+    ]
+    header = ["System", *names, *(f"{name}, 12 tags" for name in names)]
+    print_table(f"Parts of speech, accuracy on the {split} sets", header, rows)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,76 @@
+"""Letter case: languages differ in what they capitalise, and so in what counts as a name."""
+
+import numpy as np
+
+from skda.corpus.coded import UNKNOWN, Corpus
+from skda.corpus.spans import Spans, span_positions
+from skda.corpus.tags import encode_tags
+from skda.project.carry import Ends
+from skda.tag.denoise_codes import MARK, ODD_CAPITAL, token_shapes
+from skda.tag.denoise_spans import over_spans, trim
+
+_USUALLY = 0.8
+_SOMETIMES = 0.3
+_HEADLINE_SHARE = 0.04
+
+
+def in_lower_case(corpus: Corpus) -> np.ndarray:
+    """Whether each token is in lower case; one in a script without case is not."""
+    return np.array([word.islower() for word in corpus.words], dtype=bool)[corpus.ids]
+
+
+def capitalised_kinds(kinds: np.ndarray, lower: np.ndarray, n_kinds: int) -> np.ndarray:
+    """For each tag or type, whether its items are seldom in lower case."""
+    known = kinds != UNKNOWN
+    return np.bincount(kinds[known], 1 - _USUALLY - lower[known], n_kinds) > 0
+
+
+def names_only(source: Corpus, source_spans: Spans, target: Corpus, spans: Spans) -> Spans:
+    """Trim lower-case words from the edges of spans of a type that the source capitalises.
+
+    So English "French", a name, does not make one of Spanish "francés".
+    """
+    in_source = in_lower_case(source)[source_spans.starts]
+    is_name = capitalised_kinds(source_spans.kinds, in_source, len(spans.types))[spans.kinds]
+    lower, inside = in_lower_case(target), span_positions(spans)
+    wholly_lower = over_spans(np.logical_and, spans, lower[inside])
+    if wholly_lower[is_name].sum() >= _USUALLY * is_name.sum():
+        return spans  # the text has been lower-cased
+    weak = lower | (token_shapes(target) == MARK)
+    weak[inside] &= np.repeat(is_name, spans.ends - spans.starts)
+    return trim(spans, weak)
+
+
+def unmatched_capitals(source: Corpus, target: Corpus, ends: Ends) -> np.ndarray:
+    """Capitalised target tokens that translate lower-case ones, and may be names all the same.
+
+    There are none in a language that, like German, capitalises many common words.
+    """
+    capital = token_shapes(target)[ends.target] >= ODD_CAPITAL
+    unmatched = ends.target[capital & in_lower_case(source)[ends.source]]
+    mask = np.zeros(len(target.ids), dtype=bool)
+    mask[unmatched] = len(unmatched) < _SOMETIMES * capital.sum()
+    return mask
+
+
+def without_false_names(
+    source: Corpus, source_tags: Corpus, target: Corpus, tags: Corpus
+) -> Corpus:
+    """Make a tag such as PROPN unknown on lower-case words, unless the text is lower-cased."""
+    is_name = capitalised_kinds(source_tags.ids, in_lower_case(source), len(source_tags.words))
+    names = {
+        tag for tag, capitalised in zip(source_tags.words, is_name, strict=True) if capitalised
+    }
+    lower = in_lower_case(target)
+    false = lower & (tags.translate(np.array([tag in names for tag in tags.words])) == 1)
+    if not any(word[:1].isupper() for word in target.words):
+        return tags
+    return encode_tags(Corpus(tags.words, np.where(false, UNKNOWN, tags.ids), tags.offsets))
+
+
+def with_headlines(text: Corpus, tags: Corpus, rng: np.random.RandomState) -> tuple[Corpus, Corpus]:
+    """Add a few sentences again in capitals, so that a headline is not taken for one long name."""
+    rows = np.flatnonzero(rng.random_sample(len(text)) < _HEADLINE_SHARE)
+    sample = text[rows].compact()
+    loud = sample.rename(map(str.upper, sample.words))
+    return Corpus.concatenate([text, loud]), encode_tags(Corpus.concatenate([tags, tags[rows]]))

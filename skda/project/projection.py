@@ -1,0 +1,244 @@
+"""A tagger for a language that has translations but no labels."""
+
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
+from sklearn.utils import check_random_state, check_scalar
+
+from skda.corpus.coded import Corpus, index_of, look_up
+from skda.corpus.spans import find_spans, span_positions, write_spans
+from skda.project import casing
+from skda.project.base import CrossLanguageTagger
+from skda.project.bitext import Bitext, read_bitext, tag_with
+from skda.project.carry import carry_owners, carry_tokens, whole
+from skda.project.glossing import dictionary, gloss
+from skda.project.sampling import most_telling
+from skda.tag import NgramDenoiser, TokenFeatures
+from skda.tag.container import SentenceFeatures
+from skda.tag.denoiser import clusters_to_suit
+from skda.tag.features import fit_representation
+
+Tagged = tuple[Corpus, Corpus]
+_SHARED_NAMES = 0.25
+
+
+class ProjectionTagger(CrossLanguageTagger):
+    """Learn to tag a language from its translations and a tagger for the source language.
+
+    The source side is tagged, and the tags are carried over word links, mended by the votes of
+    like n-grams, and learnt by a CRF with cluster features.
+
+    Parameters
+    ----------
+    source_tagger : tagger, default=None
+        Takes source token lists. Wrap a fitted one in ``FrozenEstimator``; any other is cloned
+        and fitted on the labelled source text. Not needed if ``y`` tags every pair. A fitted
+        model is saved without it.
+    aligner : WordAligner, default=None
+        Cloned and fitted, unless ``fit`` is given links. By default it links one to one.
+    clusters : BrownClusters, default=None
+        Of target words; cloned and fitted unless frozen. By default up to 1,000.
+    denoiser : NgramDenoiser, "auto" or None, default="auto"
+        Uses ``clusters`` unless it has its own.
+    crf : CRFTagger, default=None
+    self_training : bool or "auto", default="auto"
+        Whether to learn from raw target text too, beyond its clusters. For spans, where the two
+        languages spell names alike, the source tagger tags its word-for-word translation.
+        "auto" stops there; in other cases ``True`` uses a first model's own tags.
+    max_tokens : int, default=400_000
+        All the pairs are aligned and vote, but the CRF learns from a sample of this size that
+        favours rare names or words. Raw and labelled text may each add half as much.
+    random_state : int, RandomState or None, default=0
+    n_jobs : int, default=None
+        Threads; by default every core. The result does not depend on it.
+
+    Attributes
+    ----------
+    labels_ : ndarray of object, shape (n_pairs,)
+        The mended tags of the pairs' target side, completed by the CRF. Not saved.
+    features_ : TokenFeatures
+    crf_ : CRFTagger
+    classes_ : ndarray of shape (n_tags,)
+
+    Examples
+    --------
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from skda import CRFTagger, TokenFeatures
+    >>> english = make_pipeline(TokenFeatures(), CRFTagger())
+    >>> labeled = [["in", "London"], ["at", "home"]], [["O", "B-LOC"], ["O", "O"]]
+    >>> pairs = [(["in", "London"], ["en", "Londres"]), (["at", "home"], ["en", "casa"])] * 20
+    >>> ProjectionTagger(english).fit(pairs, labeled=labeled).predict([["en", "Londres"]])[0]
+    ['O', 'B-LOC']
+    """
+
+    def __init__(
+        self,
+        source_tagger: Any = None,
+        *,
+        aligner: Any = None,
+        clusters: Any = None,
+        denoiser: Any = "auto",
+        crf: Any = None,
+        self_training: bool | str = "auto",
+        max_tokens: int = 400_000,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.source_tagger = source_tagger
+        self.aligner = aligner
+        self.clusters = clusters
+        self.denoiser = denoiser
+        self.crf = crf
+        self.self_training = self_training
+        self.max_tokens = max_tokens
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        links: Any = None,
+        labeled: tuple | None = None,
+        unlabeled: Any = None,
+    ) -> "ProjectionTagger":
+        """Learn from sentence pairs.
+
+        Parameters
+        ----------
+        X : sequence of (source tokens, target tokens)
+            A row with no source side is raw target text.
+        y : sequence of tag lists, default=None
+            Source tags, for the rows that have some; ``None`` for the others.
+        links : sequence, default=None
+            Any aligner's links, as for ``project_tags``.
+        labeled : (sentences, tags), default=None
+            More labelled source text. Where the languages spell names alike, its word-for-word
+            translation is learnt from too.
+        unlabeled : sequence of token lists, default=None
+            More raw target text, best from the domain to be tagged.
+        """
+        self._check_parameters()
+        rng = check_random_state(self.random_state)
+        bitext = read_bitext(self, X, y, links, labeled, unlabeled)
+        target, raw = bitext.target, bitext.raw
+        text = Corpus.concatenate([target[bitext.source.lengths > 0], raw])
+        clusters = fit_representation(self.clusters or clusters_to_suit(text), text)
+        self.features_ = TokenFeatures(FrozenEstimator(clusters), usual_case=True).fit(text)
+
+        can_gloss = bitext.scheme is not None and _spell_names_alike(bitext)
+        uses_raw = bool(self.self_training) and len(raw.ids) > 0
+        glosses_raw = uses_raw and can_gloss and bitext.source_tagger is not None
+        raw_tags = _tag_in_translation(bitext) if glosses_raw else None
+        tags, raw_tags = self._denoise(bitext, _project(bitext), raw_tags)
+        lessons = [most_telling(target, tags, self.max_tokens, rng)]
+        if can_gloss and bitext.labels.words:
+            lessons.append(most_telling(*_translate_labeled(bitext), self.max_tokens // 2, rng))
+        if uses_raw and not glosses_raw and self.self_training != "auto":
+            self._learn(bitext, lessons, rng)
+            raw_tags = self._denoise(bitext, tags, self.crf_.predict_coded(self._describe(raw)))[1]
+        if raw_tags is not None:
+            lessons.append(most_telling(raw, raw_tags, self.max_tokens // 2, rng))
+        self._learn(bitext, lessons, rng)
+        self._projected = target, tags
+        self.__dict__.pop("labels_", None)
+        return self
+
+    @cached_property
+    def labels_(self) -> np.ndarray:
+        if not hasattr(self, "_projected"):
+            raise AttributeError("labels_ is there after fit, but is not saved with the model.")
+        text, tags = self._projected
+        learned = self.crf_.classes_.tolist()
+        fixed = tags.translate(look_up(tags.words, index_of(learned)))
+        return self._decode(text, Corpus(learned, fixed, tags.offsets))
+
+    def _describe(self, text: Corpus) -> SentenceFeatures:
+        return self.features_.transform(text)
+
+    def _denoise(
+        self, bitext: Bitext, tags: Corpus, raw_tags: Corpus | None
+    ) -> tuple[Corpus, Corpus | None]:
+        """Mend the target side's tags, together with the raw text's if it has any."""
+        if self.denoiser is None:
+            return tags, raw_tags
+        is_auto = isinstance(self.denoiser, str)
+        denoiser = (
+            projection_denoiser(bitext.scheme is not None) if is_auto else clone(self.denoiser)
+        )
+        denoiser.set_params(
+            clusters=denoiser.clusters or self.features_.clusters, n_jobs=self.n_jobs
+        )
+        if raw_tags is None:
+            return denoiser.fit(bitext.target, tags).coded_labels_, None
+        text = Corpus.concatenate([bitext.target, bitext.raw])
+        mended = denoiser.fit(text, Corpus.concatenate([tags, raw_tags])).coded_labels_
+        return mended[: len(tags)], mended[len(tags) :]
+
+    def _check_parameters(self) -> None:
+        check_scalar(self.max_tokens, "max_tokens", Integral, min_val=1)
+        if self.denoiser not in ("auto", None) and not isinstance(self.denoiser, NgramDenoiser):
+            raise ValueError(
+                f'denoiser must be "auto", None or an NgramDenoiser, not {self.denoiser!r}.'
+            )
+        if self.self_training not in ("auto", True, False):
+            raise ValueError(f'self_training must be "auto" or a bool, not {self.self_training!r}.')
+
+    def _learn(self, bitext: Bitext, lessons: list[Tagged], rng: np.random.RandomState) -> None:
+        texts, tags = zip(*lessons, strict=True)
+        text = Corpus.concatenate([part.compact() for part in texts])
+        text, labels = casing.with_headlines(text, Corpus.concatenate(tags), rng)
+        self._fit_crf(self._describe(text), labels, bitext.scheme)
+
+
+def projection_denoiser(spans: bool) -> NgramDenoiser:
+    """Settings for projected labels, in which a word is often wrong the same way every time."""
+    if spans:
+        return NgramDenoiser(threshold=0.5, fill_unknown=True)
+    return NgramDenoiser(threshold=0.3, fill_unknown=True, other_words=1.0)
+
+
+def _project(bitext: Bitext) -> Corpus:
+    source, target, tags, ends = bitext[:4]
+    if bitext.scheme is None:
+        carried = carry_tokens(tags, ends, target.offsets)
+        return casing.without_false_names(source, tags, target, carried)
+    source_spans = find_spans(tags)
+    spans, unknown = whole(source_spans, carry_owners(tags, ends, len(target.ids)))
+    doubtful = casing.unmatched_capitals(source, target, ends)
+    doubtful[span_positions(spans)] = False
+    spans = casing.names_only(source, source_spans, target, spans)
+    return write_spans(spans, target.offsets, "IOB2", unknown | doubtful)
+
+
+def _spell_names_alike(bitext: Bitext) -> bool:
+    """Whether names often cross over unchanged, as word-for-word translation needs."""
+    in_span = np.zeros(len(bitext.source.ids), dtype=bool)
+    in_span[span_positions(find_spans(bitext.tags))] = True
+    source, target = (end[in_span[bitext.ends.source]] for end in bitext.ends)
+    same_word = look_up(bitext.source.words, index_of(bitext.target.words))
+    copied = same_word[bitext.source.ids[source]] == bitext.target.ids[target]
+    return bool(copied.sum() > _SHARED_NAMES * len(copied))
+
+
+def _in_target_case(source: Corpus, target: Corpus, tags: Corpus) -> Corpus:
+    """Span tags that were given to source words, for their word-for-word translation."""
+    spans = find_spans(tags)
+    return write_spans(
+        casing.names_only(source, spans, target, spans), tags.offsets, "IOB2", tags.ids < 0
+    )
+
+
+def _translate_labeled(bitext: Bitext) -> Tagged:
+    text = gloss(bitext.labeled, dictionary(bitext.source, bitext.target, *bitext.ends))
+    return text, _in_target_case(bitext.labeled, text, bitext.labels)
+
+
+def _tag_in_translation(bitext: Bitext) -> Corpus:
+    text = gloss(bitext.raw, dictionary(bitext.target, bitext.source, *bitext.ends[::-1]))
+    return _in_target_case(text, bitext.raw, tag_with(bitext.source_tagger, text))

@@ -1,0 +1,111 @@
+"""The record of what a denoiser changed, and why."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from skda.corpus.coded import UNKNOWN, Corpus, offsets_from
+from skda.corpus.spans import Spans, span_positions
+from skda.tag.denoise_tokens import Outcome
+from skda.tag.denoise_votes import Poll
+
+_STEPS_TO_NEIGHBOURS = np.array([-1, 0, -2, 1])
+_LEAST_SHARE = 0.005
+
+
+class Change(NamedTuple):
+    """Tokens ``start:end`` of a sentence, whose label went from ``old`` to ``new``.
+
+    A label is a tag or, where tags mark spans, a type or ``"O"``; ``None`` is unknown. ``votes``
+    has each label's share, and ``neighbours`` some nearby n-grams that carry the winning one.
+    """
+
+    sentence: int
+    start: int
+    end: int
+    text: str
+    old: Any
+    new: Any
+    votes: dict[Any, float]
+    neighbours: list[str]
+
+
+def record_changes(
+    poll: Poll, text: Corpus, outcome: Outcome, names: list, breaks: np.ndarray | None
+) -> dict[str, Any]:
+    """The changes as arrays, which cost little until someone reads them.
+
+    Adjacent tokens with the same change are one, except at ``breaks``; without it, never.
+    """
+    old, new = poll.voters.labels, outcome.labels
+    changed = np.flatnonzero(old != new)
+    opens = np.ones(len(changed), dtype=bool)
+    if breaks is not None:
+        opens = breaks[changed] | (old[changed] != old[changed - 1])
+        opens |= new[changed] != new[changed - 1]
+    runs = np.flatnonzero(opens)
+    starts, lengths = changed[runs], np.diff(runs, append=len(changed))
+    votes = np.add.reduceat(outcome.votes, runs) / lengths[:, None]
+    winners = np.where(new[starts] == UNKNOWN, votes.argmax(axis=1), new[starts])
+    rows = np.searchsorted(text.offsets, starts, side="right") - 1
+    neighbours = _supporters(poll, starts, winners).ravel()
+    homes = np.searchsorted(text.offsets, neighbours, side="right") - 1
+    first = np.maximum(neighbours + min([0, *poll.offsets]), text.offsets[homes])
+    last = np.minimum(neighbours + max([0, *poll.offsets]) + 1, text.offsets[homes + 1])
+    return {
+        "names": names,
+        "sentences": rows,
+        "starts": starts - text.offsets[rows],
+        "texts": _excerpts(text, starts, starts + lengths),
+        "old": old[starts],
+        "new": new[starts],
+        "votes": votes.astype(np.float16),
+        "neighbours": _excerpts(text, first, np.where(neighbours < 0, first, last)),
+    }
+
+
+def list_changes(record: dict[str, Any]) -> list[Change]:
+    """Read a record."""
+    names = [*record["names"], None]
+    n_grams = np.array(list(map(" ".join, record["neighbours"])), dtype=object)
+    columns = zip(
+        *(record[name].tolist() for name in ("sentences", "starts", "old", "new", "votes")),
+        record["texts"],
+        n_grams.reshape(-1, len(_STEPS_TO_NEIGHBOURS)).tolist(),
+        strict=True,
+    )
+    return [
+        Change(
+            row,
+            start,
+            start + len(words),
+            " ".join(words),
+            names[old],
+            names[new],
+            _largest_first(names, votes),
+            [n_gram for n_gram in dict.fromkeys(near) if n_gram],
+        )
+        for row, start, old, new, votes, words, near in columns
+    ]
+
+
+def _largest_first(names: list, votes: list[float]) -> dict[Any, float]:
+    found = [(-share, label) for label, share in enumerate(votes) if share >= _LEAST_SHARE]
+    return {names[label]: round(-share, 2) for share, label in sorted(found)}
+
+
+def _supporters(poll: Poll, tokens: np.ndarray, winners: np.ndarray) -> np.ndarray:
+    """For each token, the nearest ones in key order that carry its winning label, or -1."""
+    order = poll.in_context.found.order
+    ranks = np.empty(len(order), dtype=np.int64)
+    ranks[order] = np.arange(len(order))
+    by_label = np.sort(poll.voters.labels.astype(np.int64) * len(order) + ranks)
+    at = np.searchsorted(by_label, winners.astype(np.int64) * len(order) + ranks[tokens])
+    near = by_label[(at[:, None] + _STEPS_TO_NEIGHBOURS).clip(0, len(order) - 1)]
+    labels, near_ranks = np.divmod(near, len(order))
+    return np.where(labels == winners[:, None], order[near_ranks], -1)
+
+
+def _excerpts(text: Corpus, starts: np.ndarray, ends: np.ndarray) -> Corpus:
+    positions = span_positions(Spans(starts, ends, starts, []))
+    return Corpus(text.words, text.ids[positions], offsets_from(ends - starts)).compact()
