@@ -1,6 +1,5 @@
 """Whole commands, model files and scoring, each beside what a scikit-learn user would run."""
 
-import os
 import subprocess
 import sys
 from functools import partial
@@ -19,12 +18,18 @@ from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
 
 import skda
-from experiments.harness import in_fresh_process, print_table, timed
+from experiments.harness import print_table, timed
 from skda.io import datasets, read_labeled, write_conll
 from skda.io.table_writer import write_table
 from skda.report import evaluate
 
 _SKDA = (sys.executable, "-m", "skda")
+# A child's peak memory starts from its parent's, so the parent must be a small process.
+_MEASURE = (
+    "import resource, subprocess, sys, time; start = time.perf_counter();"
+    "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+    "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
 _PEER = (
     sys.executable,
     "-c",
@@ -34,21 +39,11 @@ _PEER = (
 )
 
 
-def _run(*command: Any) -> tuple[float, float]:
-    """A command's seconds and peak megabytes."""
-
-    def wait() -> float:
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise RuntimeError(f"{command} failed")
-        return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-
-    return timed(wait)
-
-
 def run(*command: Any, repeats: int = 1) -> tuple[float, float]:
-    return min(in_fresh_process(_run, *command) for _ in range(repeats))
+    """A command's seconds and peak megabytes."""
+    measure = partial(subprocess.check_output, [sys.executable, "-S", "-c", _MEASURE, *command])
+    seconds, peak = min(tuple(map(float, measure().split())) for _ in range(repeats))
+    return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def _table(path: Path, texts: list[str], labels: list[str], n_rows: int) -> Path:
@@ -143,7 +138,7 @@ def _command_rows(folder: Path) -> list[list]:
                 *("predict", tagger, lines(f"{size}.txt", islice(cycle(tweets), size))),
                 *("--format", "jsonl"),
             ]
-            for size in (20_000, 200_000)
+            for size in (10_000, 100_000)
         },
     }
     measured = {name: run(*_SKDA, *words) for name, words in commands.items()}

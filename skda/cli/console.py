@@ -1,5 +1,6 @@
 """What commands tell the user, on standard error: notes, warnings, and one line for a mistake."""
 
+import atexit
 import gc
 import signal
 import sys
@@ -48,6 +49,7 @@ def _collecting_seldom() -> Iterator[None]:
     """Imports and rows make many objects but few cycles, so frequent searches only cost time."""
     before = gc.get_threshold()
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # the search at exit alone is a tenth of a short command
     try:
         yield
     finally:
@@ -69,7 +71,8 @@ class FriendlyGroup(click.Group):
             raise MistakeError(str(error)) from None
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
-            raise MistakeError(f"{place}{error.strerror or error}. No file was changed.") from None
+            remedy = "Check the path and the free space."
+            raise MistakeError(f"{place}{error.strerror or error}. {remedy}") from None
         except MemoryError:
             raise click.ClickException("Out of memory. Try a part of the data.") from None
         except KeyboardInterrupt:

@@ -20,7 +20,9 @@ def _remember_quiet(context: click.Context, _: click.Parameter, value: bool) -> 
     context.meta["skda.quiet"] = value
 
 
-def _together(*options: Callable) -> Callable:
+def together(*options: Callable) -> Callable:
+    """Several options as one decorator."""
+
     def decorate(command: Any) -> Any:
         for option in reversed(options):
             command = option(command)
@@ -37,7 +39,7 @@ def output(metavar: str, required: bool = True) -> Callable:
     )
 
 
-common = _together(
+common = together(
     click.option("--encoding", metavar="NAME", help="Of every input file; detected if not given."),
     click.option(
         "-q",
@@ -48,7 +50,7 @@ common = _together(
         help="Show no progress.",
     ),
 )
-tables = _together(
+tables = together(
     click.option(
         "--text-column",
         "text_columns",

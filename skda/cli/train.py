@@ -18,13 +18,17 @@ from skda.io.errors import InputError, quoted
 from skda.io.labels import label_key
 from skda.io.output import check_outputs
 
-_target = click.option("--target", type=options.FILE, metavar="FILE", help="Labelled target data.")
-_source_unlabeled = click.option(
-    "--source-unlabeled",
-    type=options.FILE,
-    multiple=True,
-    metavar="FILE",
-    help="Raw source text; may be repeated.",
+_training_files = options.together(
+    click.argument("labeled", type=options.FILE),
+    options.unlabeled,
+    click.option("--target", type=options.FILE, metavar="FILE", help="Labelled target data."),
+    click.option(
+        "--source-unlabeled",
+        type=options.FILE,
+        multiple=True,
+        metavar="FILE",
+        help="Raw source text; may be repeated.",
+    ),
 )
 
 
@@ -41,10 +45,7 @@ def _fit(model: Any, path: str, seed: int, **parts: Any) -> Any:
 
 
 @train.command()
-@click.argument("labeled", type=options.FILE)
-@options.unlabeled
-@_target
-@_source_unlabeled
+@_training_files
 @click.option(
     "--method",
     type=click.Choice(["default", "mcl"]),
@@ -140,10 +141,7 @@ def _shares(mix: Sequence[str], spelling: dict[str, str]) -> dict[str, float]:
 
 
 @train.command()
-@click.argument("labeled", type=options.FILE)
-@options.unlabeled
-@_target
-@_source_unlabeled
+@_training_files
 @click.option(
     "--method",
     type=click.Choice(["default", "crf"]),

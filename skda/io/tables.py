@@ -78,25 +78,30 @@ def open_table(source: Source, layout: Layout, labeled: bool) -> Table:
         table = Table(path, "json", names, _json_rows(source, names))
         table.is_array = source.head.lstrip().startswith("[")
         return table
-    if form != "lines":
+    if form in (None, "csv"):
         delimiter = layout.delimiter or find_delimiter(
             source.head_lines, lambda rows: find_named_header(rows, layout.names) is not None
         )
         if source.suffix == ".tsv" and not layout.delimiter and "\t" in source.head:
             delimiter = "\t"
-        if form or labeled or layout.delimiter or _shows_header(source, delimiter, layout):
+        if form or labeled or _is_plainly_a_table(source, delimiter, layout):
             rows = iter_records(source.lines(), delimiter, path)
             return _with_header(path, "csv", rows, layout, delimiter)
     lines = (Row(number, [line]) for number, line in enumerate(source.lines(), 1))
     return Table(path, "lines", [], lines)
 
 
-def _shows_header(source: Source, delimiter: str, layout: Layout) -> bool:
-    """Whether text that is not named as a table is plainly one."""
+def _is_plainly_a_table(source: Source, delimiter: str, layout: Layout) -> bool:
+    """Whether text that is not named as a table has even rows, and a header or options for one."""
     rows = sample_records(source.head_lines, delimiter)
-    at = find_named_header(rows, layout.names)
-    if at is None or delimiter == NO_DELIMITER:
+    if not rows or delimiter == NO_DELIMITER:
         return False
+    at = find_named_header(rows, layout.names)
+    if at is None:
+        # The options are shared with a command's other files, so they do not speak for a .txt.
+        is_asked = layout.text_columns or layout.delimiter or layout.header is not None
+        widths = {len(row.cells) for row in rows}
+        return bool(is_asked) and source.suffix != ".txt" and len(widths) == 1 and widths != {1}
     # "Review, then buy" is a sentence.
     is_spaced = any(cell.startswith(" ") for cell in rows[at].cells)
     if is_spaced and len(named_columns(rows[at], layout.names)) < 2:

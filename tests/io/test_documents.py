@@ -130,6 +130,12 @@ def test_raw_lines_are_not_taken_for_a_table(file):
     assert read_texts(file("Text\ngood, cheap\nbad, dear\n")) == ["good, cheap", "bad, dear"]
 
 
+def test_table_options_reach_a_nameless_table_but_not_a_text_file(file):
+    lines = "7;Good; cheap\n8;Bad; dear\n"
+    assert read_texts(file(lines, "piped"), 2) == ["Good", "Bad"]
+    assert read_texts(file(lines, "f.txt"), "body", delimiter=";") == lines.splitlines()
+
+
 def test_columns_by_name_or_number_and_joined(file):
     path = file("subject,body,team\nHi,No power,a\n")
     assert read_labeled(path, ["Subject", "body"], 3) == (["Hi\nNo power"], ["a"])
