@@ -23,6 +23,9 @@ def _compiler(**options: Any) -> Callable[[Callable], Any]:
 
 
 kernel = _compiler()
+# For a kernel that makes no array, and calls only its like: it then counts no references,
+# which otherwise costs two atomic operations for each array in each call.
+lean_kernel = _compiler(_nrt=False)
 # For a few lines inside a hot loop, where even a call would show.
 inline_kernel = _compiler(inline="always")
 # May reorder sums, which lets them vectorise; infinities and NaN keep their meaning.

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from skda._kernels import even_ranges, kernel
+from skda._kernels import even_ranges, lean_kernel
 from skda.tag.design import Design
 from skda.tag.emissions import (
     Layout,
@@ -62,7 +62,7 @@ class _Shard(NamedTuple):
     pair_counts: np.ndarray
 
 
-@kernel
+@lean_kernel
 def _expect(chain: Chain, scratch: _Scratch, length: int, weight: float) -> float:
     """Add ``weight`` times the expected tags and transitions; return log Z."""
     scores, potentials, alpha, errors, scales, pair_mass = scratch
@@ -73,7 +73,7 @@ def _expect(chain: Chain, scratch: _Scratch, length: int, weight: float) -> floa
     return log_z
 
 
-@kernel
+@lean_kernel
 def _observe(
     chain: Chain, scratch: _Scratch, labels: np.ndarray, weight: float, pair_counts: np.ndarray
 ) -> float:
@@ -93,7 +93,7 @@ def _observe(
     return score
 
 
-@kernel
+@lean_kernel
 def _shard_loss(
     design: Design,
     labels: np.ndarray,
@@ -129,7 +129,7 @@ def _shard_loss(
     return loss
 
 
-@kernel
+@lean_kernel
 def _pass_on_context_errors(
     design: Design, layout: Layout, all_errors: np.ndarray, shard: _Shard
 ) -> None:
@@ -146,13 +146,13 @@ def _pass_on_context_errors(
                 store(all_errors, lane, spread(0.0))
 
 
-@kernel
+@lean_kernel
 def _scatter(values: np.ndarray, places: np.ndarray, out: np.ndarray) -> None:
     for i in range(len(places)):
         out[np.uint64(places[i])] = values[i]
 
 
-@kernel
+@lean_kernel
 def _drain(sums: np.ndarray, places: np.ndarray, out: np.ndarray) -> None:
     """Collect the shards' sums at the places, and clear them for the next call."""
     for i in range(len(places)):

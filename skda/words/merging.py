@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skda._kernels import inline_kernel, kernel
+from skda._kernels import inline_kernel, kernel, lean_kernel
 
 _SCALE = 2.0**20
 _TABLE_SIZE = 2**20
@@ -66,19 +66,19 @@ def empty_window(n_clusters: int, n_words: int, n_bigrams: int) -> Window:
     )
 
 
-@kernel
+@lean_kernel
 def _f(table: np.ndarray, n: np.uint64) -> np.int64:
     if n < np.uint64(len(table)):
         return table[n]
     return np.int64(n * (_SCALE * np.log(n)))
 
 
-@kernel
+@lean_kernel
 def _g(table: np.ndarray, x: np.uint64, y: np.uint64) -> np.int64:
     return _f(table, x + y) - _f(table, x) - _f(table, y)
 
 
-@kernel
+@lean_kernel
 def _log(logs: np.ndarray, n: np.uint64) -> float:
     return logs[n] if n < np.uint64(len(logs)) else _SCALE * np.log(n)
 
@@ -90,13 +90,13 @@ def _loss(window: Window, a: int, b: int) -> np.int64:
     return np.int64(ends * joint - end_logs) - window.shared[a, b]
 
 
-@kernel
+@lean_kernel
 def _add_ends(window: Window, a: int, count: float) -> None:
     window.ends[a] += count
     window.end_logs[a] = window.ends[a] * _log(window.logs, np.uint64(window.sizes[a]))
 
 
-@kernel
+@lean_kernel
 def _add_corners(window: Window, a: int, sign: int) -> None:
     table, repeats, shared = window.table, window.repeats, window.shared[a]
     after, before, aa = window.bigrams[0, a], window.bigrams[1, a], np.uint64(repeats[a])
@@ -108,7 +108,7 @@ def _add_corners(window: Window, a: int, sign: int) -> None:
             )
 
 
-@kernel
+@lean_kernel
 def _grow_context(
     table: np.ndarray, shared: np.ndarray, context: np.ndarray, old: np.uint64, new: np.uint64
 ) -> None:
@@ -134,7 +134,7 @@ def _nonzero(values: np.ndarray) -> np.ndarray:
     return found[:n_found]
 
 
-@kernel
+@lean_kernel
 def _lowest(values: np.ndarray) -> int:
     """As argmin, in two passes of which the longer vectorises."""
     least = values[0]
@@ -146,7 +146,7 @@ def _lowest(values: np.ndarray) -> int:
     return place
 
 
-@kernel
+@lean_kernel
 def _scan(window: Window, a: int) -> None:
     """Find a's best partner, and make its floor exact."""
     least, partner = _NEVER, 0
@@ -157,7 +157,7 @@ def _scan(window: Window, a: int) -> None:
     window.floor[a], window.partner[a] = least, partner
 
 
-@kernel
+@lean_kernel
 def _publish_row(window: Window, a: int) -> None:
     for b in range(len(window.sizes)):
         window.shared[b, a] = window.shared[a, b]
@@ -170,6 +170,15 @@ def _cluster_of(parent: np.ndarray, word: int) -> int:
         parent[word] = parent[parent[word]]
         word = parent[word]
     return word
+
+
+@lean_kernel
+def _add_context(window: Window, slot: int, counts: np.ndarray, neighbours: np.ndarray) -> None:
+    """A new word is a context that each pair of its neighbours shares."""
+    for i, x in enumerate(neighbours):
+        for y in neighbours[:i]:
+            if x != slot and y != slot:
+                _share(window, x, y, _g(window.table, np.uint64(counts[x]), np.uint64(counts[y])))
 
 
 @kernel
@@ -194,19 +203,23 @@ def _add_word(window: Window, slot: int, word: int, size: int, neighbours: tuple
         contexts = _nonzero(own)
         for x in contexts:
             _grow_context(table, shared, bigrams[1 - side, x], np.uint64(0), np.uint64(own[x]))
-        # The word is also a new context for each pair of its neighbours.
-        for i, x in enumerate(contexts):
-            for y in contexts[:i]:
-                if x != slot and y != slot:
-                    _share(window, x, y, _g(table, np.uint64(own[x]), np.uint64(own[y])))
+        _add_context(window, slot, own, contexts)
     _publish_row(window, slot)
 
 
-@kernel
-def _join_contexts(window: Window, first: np.ndarray, second: np.ndarray) -> None:
-    """Update what all pairs share as two contexts, given by their counts, become one."""
-    table, contexts = window.table, _nonzero(second)
-    only_first = [y for y in _nonzero(first) if second[y] == 0]
+@lean_kernel
+def _join_contexts(
+    window: Window,
+    first: np.ndarray,
+    second: np.ndarray,
+    only_first: np.ndarray,
+    contexts: np.ndarray,
+) -> None:
+    """Update what all pairs share as two contexts, given by their counts, become one.
+
+    ``contexts`` lists the slots where ``second`` is not zero, ``only_first`` the others of ``first``.
+    """
+    table = window.table
     for i, x in enumerate(contexts):
         old, added = np.uint64(first[x]), np.uint64(second[x])
         own = _f(table, old + added) - _f(table, old)
@@ -231,7 +244,8 @@ def _merge(window: Window, a: int, b: int) -> None:
     """Fold b, best the smaller, into a."""
     bigrams, shared = window.bigrams, window.shared[a]
     for side in range(2):
-        _join_contexts(window, _folded(bigrams[side, a], a, b), _folded(bigrams[side, b], a, b))
+        first, second = _folded(bigrams[side, a], a, b), _folded(bigrams[side, b], a, b)
+        _join_contexts(window, first, second, _nonzero(first * (second == 0)), _nonzero(second))
     _add_corners(window, a, np.int64(-1))
     for side in range(2):
         for d in _nonzero(bigrams[side, b]):
@@ -258,7 +272,7 @@ def _merge(window: Window, a: int, b: int) -> None:
     window.parent[window.word_in[b]] = window.word_in[a]
 
 
-@kernel
+@lean_kernel
 def _cheapest_pair(window: Window) -> tuple[int, int]:
     """The pair that loses least, larger cluster first."""
     while True:
