@@ -12,11 +12,10 @@ from sklearn.metrics import mutual_info_score
 import skda
 from experiments.harness import in_fresh_process, peak_megabytes, print_table, timed
 from skda.corpus.coded import Corpus, encode
-from skda.corpus.spans import sentence_starts
 from skda.io.datasets import load_parallel
 
 PATHS = "out/paths"  # wcluster empties its output folder, so the text lies outside it
-HEADER = ["tool", "seconds", "/ skda's command", "bits", "bits across lines"]
+HEADER = ["tool", "seconds", "/ skda's command", "bits"]
 
 
 def text_with(n_types: int) -> list[list[str]]:
@@ -30,14 +29,11 @@ def text_with(n_types: int) -> list[list[str]]:
     return sentences
 
 
-def information(sentences: list, cluster_of: dict) -> list[str]:
-    """Mutual information of adjacent clusters, within sentences and as wcluster reads a file."""
+def information(sentences: list, cluster_of: dict) -> str:
+    """Mutual information of adjacent clusters, in bits."""
     corpus = Corpus.from_sentences(sentences)
     clusters = encode(cluster_of[word] for word in corpus.words)[1][corpus.ids]
-    return [
-        f"{mutual_info_score(clusters[:-1][pairs], clusters[1:][pairs]) / np.log(2):.4f}"
-        for pairs in (~sentence_starts(corpus.offsets)[1:], slice(None))
-    ]
+    return f"{mutual_info_score(clusters[:-1], clusters[1:]) / np.log(2):.4f}"
 
 
 def run_command(sentences: list, *command: str) -> tuple[float, dict]:
@@ -81,7 +77,7 @@ def compare(n_types: int, n_clusters: int, with_pypi: bool) -> None:
             name,
             seconds,
             f"{seconds / runs['skda, command'][0]:.1f}x",
-            *information(sentences, found),
+            information(sentences, found),
         ]
         for name, (seconds, found) in runs.items()
     ]

@@ -12,25 +12,29 @@ from skda.words.spelling import normalized
 _SENTENCES_AT_ONCE = 50_000
 
 
-def count_bigrams(sentences: Iterable, normalize: str | None) -> tuple[list[str], sparse.csr_array]:
-    """The words, and how often each precedes each, holding few sentences at a time.
+def count_bigrams(
+    sentences: Iterable, normalize: str | None
+) -> tuple[list[str], np.ndarray, sparse.csr_array]:
+    """The words, their counts and how often each precedes each, holding few sentences at a time.
 
-    Row and column 0 are the sentence boundary, so word ``i`` has row ``i + 1``.
+    As in wcluster, each sentence runs on into the next.
     """
     index: dict[str, int] = {}
+    last = np.empty(0, dtype=np.int32)
     # Tables of like size are added, as in a binary counter, so that the work stays n log n.
-    tables: list[sparse.csr_array] = [sparse.csr_array((1, 1), dtype=np.int64)]
+    tables: list[sparse.csr_array] = [sparse.csr_array((0, 0), dtype=np.int64)]
     for batch in _batches(sentences):
-        words = normalized(batch.words, normalize)
-        rows = np.array([index.setdefault(word, len(index) + 1) for word in words])
-        stream = np.insert(batch.translate(rows), np.unique(batch.offsets), 0)
-        ones, width = np.ones(len(stream) - 1, dtype=np.int64), len(index) + 1
-        tables.append(sparse.csr_array((ones, (stream[:-1], stream[1:])), shape=(width, width)))
+        rows = [index.setdefault(word, len(index)) for word in normalized(batch.words, normalize)]
+        stream = np.append(last, batch.translate(np.array(rows)))
+        last, ones = stream[-1:], np.ones(len(stream[1:]), dtype=np.int64)
+        tables.append(sparse.csr_array((ones, (stream[:-1], stream[1:])), shape=(len(index),) * 2))
         while len(tables) > 1 and tables[-2].nnz < 2 * tables[-1].nnz:
             _add_last_two(tables)
     while len(tables) > 1:
         _add_last_two(tables)
-    return list(index), tables[0]
+    counts = tables[0].sum(axis=1)
+    counts[last] += 1
+    return list(index), counts, tables[0]
 
 
 def _add_last_two(tables: list[sparse.csr_array]) -> None:

@@ -71,11 +71,9 @@ class BrownClusters(TransformerMixin, BaseEstimator):
     def fit(self, X: Iterable, y: Any = None) -> "BrownClusters":
         """Cluster the words of token lists, which are read once and may come from a generator."""
         check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1, max_val=limits.CLUSTERS)
-        words, bigrams = count_bigrams(X, self.normalize)
-        counts = bigrams.sum(axis=1)[1:]
+        words, counts, bigrams = count_bigrams(X, self.normalize)
         ranked = frequent_words(counts, self.min_count)
-        rows = np.append(0, ranked + 1)
-        paths = _cluster(bigrams[rows][:, rows], np.append(0, counts[ranked]), self.n_clusters)
+        paths = _cluster(bigrams[ranked][:, ranked], counts[ranked], self.n_clusters)
         self.paths_ = dict(zip(object_array(words)[ranked], paths, strict=True))
         self.counts_ = counts[ranked]
         return self
@@ -126,15 +124,15 @@ class BrownClusters(TransformerMixin, BaseEstimator):
 
 
 def _cluster(bigrams: sparse.csr_array, sizes: np.ndarray, n_clusters: int) -> list[str]:
-    """The path of each word, given counts over the boundary and then words by rank."""
-    n_words = len(sizes) - 1
-    window = empty_window(min(n_clusters, n_words), n_words, 2 * int(sizes.sum()))
+    """The path of each word, given counts over the words by rank."""
+    n_words = len(sizes)
+    window = empty_window(min(n_clusters, n_words), n_words, int(sizes.sum()))
     neighbours = tuple(
         (earlier.indptr.astype(np.int64), earlier.indices.astype(np.int32), earlier.data)
         for earlier in (sparse.tril(bigrams, format="csr"), sparse.tril(bigrams.T, format="csr"))
     )
-    for start in progress("Clustering", range(1, n_words + 1, _WORDS_AT_ONCE)):
-        add_words(window, start, min(start + _WORDS_AT_ONCE, n_words + 1), sizes, neighbours)
-    slots = flat_clusters(window)[1:].tolist()
+    for start in progress("Clustering", range(0, n_words, _WORDS_AT_ONCE)):
+        add_words(window, start, min(start + _WORDS_AT_ONCE, n_words), sizes, neighbours)
+    slots = flat_clusters(window).tolist()
     path_of_slot = merge_to_tree(window)
     return [path_of_slot[slot] for slot in slots]

@@ -10,8 +10,6 @@ where e_a counts a's bigram ends in the window, g(x, y) = f(x + y) − f(x) − 
 corrects the four cells among a and b. g is zero unless both counts are positive, so a step costs
 the word's neighbours times the window, not the window squared. f is in fixed point, so updates
 to ``shared`` are exact and never drift.
-
-Slot 0 of the window is the sentence boundary, a context that merges with nothing.
 """
 
 from typing import NamedTuple
@@ -30,7 +28,7 @@ class Window(NamedTuple):
 
     bigrams: np.ndarray  # [0, a, b] counts a before b; [1] is its transpose
     repeats: np.ndarray  # the diagonal of bigrams, contiguous
-    sizes: np.ndarray  # tokens in each cluster, 0 for the boundary and free slots
+    sizes: np.ndarray  # tokens in each cluster, 0 for a free slot
     ends: np.ndarray  # e
     end_logs: np.ndarray  # e log n
     shared: np.ndarray  # symmetric
@@ -44,8 +42,8 @@ class Window(NamedTuple):
 
 
 def empty_window(n_clusters: int, n_words: int, n_bigrams: int) -> Window:
-    """Room for the boundary, the clusters and one incoming word."""
-    width = n_clusters + 2
+    """Room for the clusters and one incoming word."""
+    width = n_clusters + 1
     counts = np.arange(min(_TABLE_SIZE, 2 * n_bigrams + 1))
     logs = _SCALE * np.log(np.maximum(counts, 1))
     count_type = np.uint32 if n_bigrams < 2**32 else np.uint64
@@ -61,8 +59,8 @@ def empty_window(n_clusters: int, n_words: int, n_bigrams: int) -> Window:
         table=(counts * logs).astype(np.int64),
         logs=logs,
         word_in=np.zeros(width, dtype=np.int64),
-        slot_of=np.zeros(n_words + 1, dtype=np.int64),
-        parent=np.arange(n_words + 1),
+        slot_of=np.zeros(n_words, dtype=np.int64),
+        parent=np.arange(n_words),
     )
 
 
@@ -121,8 +119,7 @@ def _grow_context(
 @inline_kernel
 def _share(window: Window, x: int, y: int, amount: np.int64) -> None:
     window.shared[x, y] = window.shared[y, x] = window.shared[x, y] + amount
-    if x and y:
-        window.floor[x] = min(window.floor[x], _loss(window, x, y))
+    window.floor[x] = min(window.floor[x], _loss(window, x, y))
 
 
 @kernel
@@ -217,7 +214,7 @@ def _join_contexts(
 ) -> None:
     """Update what all pairs share as two contexts, given by their counts, become one.
 
-    ``contexts`` lists the slots where ``second`` is not zero, ``only_first`` the others of ``first``.
+    ``contexts`` are the slots that ``second`` counts, and ``only_first`` the rest of ``first``'s.
     """
     table = window.table
     for i, x in enumerate(contexts):
@@ -278,7 +275,7 @@ def _cheapest_pair(window: Window) -> tuple[int, int]:
     while True:
         a = _lowest(window.floor)
         b = window.partner[a]
-        if window.sizes[b] and _loss(window, a, b) == window.floor[a]:
+        if b != a and window.sizes[b] and _loss(window, a, b) == window.floor[a]:
             return (a, b) if window.sizes[a] > window.sizes[b] else (b, a)
         _scan(window, a)
 
@@ -291,7 +288,7 @@ def add_words(window: Window, start: int, end: int, sizes: np.ndarray, neighbour
     precede each word.
     """
     for word in range(start, end):
-        _add_word(window, 1 + _lowest(window.sizes[1:]), word, sizes[word], neighbours)
+        _add_word(window, _lowest(window.sizes), word, sizes[word], neighbours)
         if word >= len(window.sizes) - 1:
             a, b = _cheapest_pair(window)
             _merge(window, a, b)

@@ -25,15 +25,15 @@ def random_text(seed, n_words=14, n_sentences=150):
 def brute_force(sentences, n_clusters):
     """Every cluster on the way from the leaves to the root, scoring each merge from scratch."""
     sizes = Counter(word for sentence in sentences for word in sentence)
-    pairs = Counter(pair for sentence in sentences for pair in pairwise([None, *sentence, None]))
+    pairs = Counter(pairwise(word for sentence in sentences for word in sentence))
 
     def information(clusters):
-        cluster_of = {word: cluster for cluster in clusters for word in cluster} | {None: None}
+        cluster_of = {word: cluster for cluster in clusters for word in cluster}
         joint = Counter()
         for (left, right), n in pairs.items():
             if left in cluster_of and right in cluster_of:
                 joint[cluster_of[left], cluster_of[right]] += n
-        total = {cluster: sum(sizes[word] for word in cluster) for cluster in clusters} | {None: 1}
+        total = {cluster: sum(sizes[word] for word in cluster) for cluster in clusters}
         return sum(n * log(n / total[left] / total[right]) for (left, right), n in joint.items())
 
     def merge_best(clusters):
