@@ -18,18 +18,19 @@ from experiments.parallel import (
     parallel_text,
     pos_accuracies,
     raw_text,
-    tokenized,
 )
 from skda.corpus import Corpus, convert_tags
 from skda.corpus.tags import encode_tags
-from skda.io.datasets import load_raw, load_tagged
+from skda.domains import stack_domains
+from skda.io.datasets import load_tagged
 from skda.project import ClusterTransferTagger, ProjectionTagger, WordAligner, project_tags
 from skda.project.projection import projection_denoiser
+from skda.recipes import make_tagger
 from skda.tag import CRFTagger, TokenFeatures
 from skda.tag.denoiser import clusters_to_suit
 
 SOURCES = {"NER": "conll2003", "POS": "ewt"}
-LADDER_TOKENS = 300_000
+LADDER_TOKENS = 250_000
 PAPER_RUNGS: dict[str, dict[str, Any] | None] = {
     "Projection": None,
     "with clusters": None,
@@ -48,10 +49,16 @@ def frozen_clusters(parts: list[Corpus]) -> FrozenEstimator:
 
 
 @cache
+def english_text() -> Corpus:
+    """Raw English: the first 40,000 sentences of each parallel corpus."""
+    sides = [language_named(language).pairs.source for language in LANGUAGES]
+    return Corpus.concatenate([side[:40_000].compact() for side in sides])
+
+
+@cache
 def english_clusters() -> FrozenEstimator:
-    parts = [Corpus.from_sentences(load_tagged(name, "train")[0]) for name in SOURCES.values()]
-    parts += [language_named(language).pairs.source for language in LANGUAGES]
-    return frozen_clusters([*parts, tokenized(load_raw("news_reuters21578"))])
+    parts = [Corpus.from_sentences(english_labels(task)[0]) for task in SOURCES]
+    return frozen_clusters(parts + [language_named(code).pairs.source for code in LANGUAGES])
 
 
 @cache
@@ -62,8 +69,8 @@ def english_labels(task: str) -> tuple[list, Any]:
 
 @cache
 def english_tagger(task: str) -> FrozenEstimator:
-    tagger = make_pipeline(TokenFeatures(english_clusters()), CRFTagger(c2=0.3))
-    return FrozenEstimator(tagger.fit(*english_labels(task)))
+    X, y, _ = stack_domains(source=english_labels(task), unlabeled=list(english_text()))
+    return FrozenEstimator(make_tagger().fit(X, y))
 
 
 class Language:
@@ -84,8 +91,12 @@ class Language:
     def token_projection(self, task: str) -> Corpus:
         """As in the paper, a word without a link is outside any name; its POS is unknown."""
         if task not in self.carried:
-            source_tags = english_tagger(task).predict(self.pairs.source)
-            tags: Any = project_tags(self.pairs, source_tags, self.links, whole_spans=False)
+            tags: Any = project_tags(
+                self.pairs,
+                english_tagger(task).predict(self.pairs.source),
+                self.links,
+                whole_spans=False,
+            )
             if task == "NER":
                 tags = [[tag or "O" for tag in row] for row in tags]
             self.carried[task] = encode_tags(tags)
@@ -102,14 +113,14 @@ class Language:
         rows = np.random.default_rng(0).permutation(len(text))
         rows = rows[np.cumsum(text.lengths[rows]) <= LADDER_TOKENS]
         features = TokenFeatures(None if rung == "Projection" else self.clusters)
-        crf = CRFTagger(c2=2.0, max_iter=40)
+        crf = CRFTagger(c2=2.0, max_iter=40, tol=0.01)
         return make_pipeline(features, crf).fit(text[rows].compact(), tags[rows])
 
     def fit(self, task: str, rung: str) -> Any:
         if rung in PAPER_RUNGS:
             return self.paper_rung(task, rung)
         if rung == "Direct transfer":
-            direct = ClusterTransferTagger(clusters=english_clusters())
+            direct = ClusterTransferTagger(clusters=english_clusters(), max_tokens=LADDER_TOKENS)
             return direct.fit(self.pairs, links=self.links, labeled=english_labels(task))
         tagger = ProjectionTagger(english_tagger(task), clusters=self.clusters)
         if rung == WITHOUT_DENOISING:
@@ -124,10 +135,12 @@ language_named = cache(Language)
 @cached
 def scores(task: str, language: str, rung: str) -> dict[str, tuple[float, ...]]:
     tagger = language_named(language).fit(task, rung)
-    print(f"{task}, {LANGUAGES[language]}: {rung}", file=sys.stderr)
-    if task == "NER":
-        return {split: (entity_f1(tagger, language, split),) for split in ("dev", "test")}
-    return {split: pos_accuracies(tagger, language, split) for split in ("dev", "test")}
+    return {
+        split: (entity_f1(tagger, language, split),)
+        if task == "NER"
+        else pos_accuracies(tagger, language, split)
+        for split in ("dev", "test")
+    }
 
 
 def main(split: str = "test") -> None:

@@ -54,7 +54,9 @@ class CrossLanguageTagger(TaggerMixin, BaseEstimator):
         raise NotImplementedError
 
     def _fit_crf(self, features: SentenceFeatures, tags: Corpus, scheme: str | None) -> None:
-        crf = self.crf or CRFTagger(c2=2.0, max_iter=40, n_jobs=self.n_jobs)
+        crf = self.crf or CRFTagger(c2=2.0, max_iter=40, tol=0.01, n_jobs=self.n_jobs)
+        if self.crf is None and scheme is not None:
+            crf.set_params(c2=1.0, margin=3.0, all_possible_states="frequent")
         self.crf_, self.scheme_ = clone(crf).fit(features, tags), scheme
         names = set(self.crf_.classes_)
         if scheme is not None:

@@ -88,6 +88,13 @@ def test_clean_labels_are_left_alone(spans):
     assert list(denoiser.labels_) == y and denoiser.changes_ == []
 
 
+@pytest.mark.parametrize("slip", ["O", "B-PER"])
+def test_slips_in_one_type_are_noticed(slip):
+    (X, y), rng = toy_text(300), np.random.default_rng(0)
+    noisy = [[slip if t == "B-LOC" and rng.random() < 0.2 else t for t in row] for row in y]
+    assert span_f1(y, NgramDenoiser().fit(X, noisy).labels_) > 0.99
+
+
 def missing_name():
     """A word list that lacks one place, which is then wrong every time."""
     X, y = toy_text(80)
