@@ -27,15 +27,15 @@ class Task(NamedTuple):
 
 TESTS = {
     "Ritter": Task("conll2000", "ritter", TWEETS),
-    "ARK daily547": Task("conll2000", "ark", TWEETS, "daily547"),
     "BioNLP13PC": Task("conll2003", "bionlp13pc", ("bio_mtl",)),
     "BioNLP13CG": Task("conll2003", "bionlp13cg", ("bio_mtl",)),
     "SciTech": Task("conll2003", "scitech", TECH, n_labeled=0),
     "SciTech, its own text as raw text too": Task("conll2003", "scitech", TECH, "test", 0, True),
-    "Ritter, 20 labelled tweets": Task("conll2000", "ritter", TWEETS, n_labeled=20),
+    "Ritter, 20 labelled tweets, no raw text": Task("conll2000", "ritter", (), n_labeled=20),
 }
 # SciTech has no development set, so Wikipedia stands in for a target without labels.
 DEVELOPMENT = {name: task._replace(split="dev") for name, task in TESTS.items() if task.raw != TECH}
+DEVELOPMENT["ARK"] = Task("conll2000", "ark", TWEETS, "dev")
 DEVELOPMENT["WikiGold"] = Task("conll2003", "wikigold", (), "all", 0, True)
 
 
@@ -64,15 +64,26 @@ def score(model: Any, task: Task) -> float:
     return 100 * tagging_score(y, model.predict(X), model.classes_.tolist())
 
 
+@cache
+def fit_alone(corpus: str, n_sentences: int | None) -> Any:
+    X, y = load_tagged(corpus, "train")
+    return skda.make_tagger().fit(X[:n_sentences], y[:n_sentences])
+
+
+def labels_alone(side: str, task: Task) -> float:
+    """The default's score from one label set and no other text."""
+    corpus = (task.source, None) if side == "source" else (task.target, task.n_labeled)
+    return score(fit_alone(*corpus), task)
+
+
 @cached
 def measure(task: Task) -> list:
     parts = rows_of(task)
     X, y, domains = skda.stack_domains(**parts)
     seconds, model = timed(lambda: skda.make_tagger().fit(X, y, sample_domain=domains))
-    alone = {}
-    for side in parts.keys() - {"unlabeled"}:
-        if side == "target" or model[-1].strategy_ != "stacked":
-            alone[side] = score(skda.make_tagger().fit(*parts[side]), task)
+    alone = {"target": labels_alone("target", task)} if "target" in parts else {}
+    if model[-1].strategy_ != "stacked":
+        alone["source"] = labels_alone("source", task)
     plain = skda.DomainPipeline([("features", skda.TokenFeatures()), ("crf", skda.CRFTagger())])
     baselines = score(plain.fit(*parts.get("target", parts["source"])), task)
     adapted = [score(model, task), model[-1].strategy_, seconds]
@@ -82,7 +93,7 @@ def measure(task: Task) -> list:
 def main() -> None:
     tasks = DEVELOPMENT if "--dev" in sys.argv else TESTS
     header = ["plain CRF", "source alone", "target alone", "make_tagger", "strategy", "fit s"]
-    rows = ([name, *measure(task)] for name, task in tasks.items())
+    rows = [[name, *measure(task)] for name, task in tasks.items()]
     print_table("Span F1 for entities, accuracy for parts of speech", ["task", *header], rows)
 
 

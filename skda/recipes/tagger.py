@@ -27,7 +27,8 @@ def make_tagger(*, random_state: Any = 0, n_jobs: int | None = None) -> DomainPi
         affix_length=5,
         dense_vectors=2.0,
         usual_case=True,
+        extended=True,
     )
-    crf = CRFTagger(c2=0.5, margin=3.0, tol=0.01, all_possible_states="frequent", n_jobs=n_jobs)
+    crf = CRFTagger(c2=0.5, margin=3.0, tol=0.02, all_possible_states="frequent", n_jobs=n_jobs)
     tagger = AdaptiveTagger(crf, random_state=random_state)
     return DomainPipeline([("features", features), ("tagger", tagger)])

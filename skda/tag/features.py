@@ -55,6 +55,9 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         If above zero, the word's vector is a feature too, scaled to this length.
     usual_case : bool, default=False
         Whether to learn from all rows how often each word is capitalised in mid-sentence.
+    extended : bool, default=False
+        Whether to add the full shape of a word's first eight characters, and compounds that
+        skip a word or join a neighbour to the token's shape or vector cluster.
     word_functions : dict of str to callable, default=None
         Each maps a word to a string, a number, a boolean or ``None``, and is called once
         per word type.
@@ -91,6 +94,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         path_lengths: Sequence[int] = (4, 6, 10),
         dense_vectors: float = 0.0,
         usual_case: bool = False,
+        extended: bool = False,
         word_functions: Mapping[str, Callable[[str], Any]] | None = None,
         token_function: Callable[[list, int], dict] | None = None,
     ) -> None:
@@ -101,6 +105,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         self.path_lengths = path_lengths
         self.dense_vectors = dense_vectors
         self.usual_case = usual_case
+        self.extended = extended
         self.word_functions = word_functions
         self.token_function = token_function
 
@@ -145,6 +150,8 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         lowered = list(map(str.lower, words))
         columns |= {"bias": ["1"] * len(words), "word": lowered, "shape": properties.shapes(words)}
         columns |= properties.affixes(lowered, self.affix_length)
+        if self.extended:
+            columns["pattern"] = properties.shapes([word[:8] for word in words], runs=True)
         if self.cases_ is not None:
             pairs = zip(lowered, columns["shape"], strict=True)
             columns["case"] = [self.cases_.get(word, "0") + shape[:1] for word, shape in pairs]
@@ -166,7 +173,11 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
     def _templates(self) -> list[Template]:
         names = list(self.describe([]))
         wide = [n for n in names if n in ("word", "shape", "cluster") or n.startswith("column")]
-        near = [n for n in names if n in ("suffix3", "case") or n.startswith(("cluster", "group"))]
+        near = [
+            n
+            for n in names
+            if n in ("suffix3", "case", "pattern") or n.startswith(("cluster", "group"))
+        ]
         near += self.word_functions or ()
         templates: list[Template] = [
             ((name, offset),)
@@ -174,11 +185,13 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
             for name in names
             if offset == 0 or name in wide or (name in near and offset in _NEAR)
         ]
-        if self.window:
-            finest_groups = [name for name in near if name.startswith("group")][-1:]
-            for name in wide + finest_groups:
-                templates += [((name, -1), (name, 0)), ((name, 0), (name, 1))]
-        return templates
+        groups = [name for name in near if name.startswith("group")]
+        pairs = [((name, i), (name, i + 1)) for name in wide + groups[-1:] for i in (-1, 0)]
+        if self.extended:
+            pairs += [(("word", i), ("word", j)) for i, j in ((-2, -1), (-1, 1), (1, 2))]
+            for name in ["shape", *groups[len(groups) // 2 :][:1]]:
+                pairs += [(("word", -1), (name, 0)), ((name, 0), ("word", 1))]
+        return templates + [p for p in pairs if all(abs(offset) <= self.window for _, offset in p)]
 
 
 def fit_representation(estimator: Any, corpus: Corpus) -> Any:

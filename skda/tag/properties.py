@@ -24,8 +24,8 @@ def _kind(character: str) -> str:
 _LATIN_KINDS = np.array([ord(_kind(chr(code))) for code in range(256)], dtype=np.uint32)
 
 
-def shapes(words: list[str]) -> list[str]:
-    """Each word's kinds of character, with runs as one: ``IL-2a`` gives ``X-dx``."""
+def shapes(words: list[str], runs: bool = False) -> list[str]:
+    """Each word's kinds of character, ``X-dx`` for ``IL-2a``; with ``runs``, ``XX-dx``."""
     text = " ".join([*words, ""]).encode("utf-32-le", "surrogatepass")
     codes = np.frombuffer(text, dtype=np.uint32)
     kinds = _LATIN_KINDS.take(codes, mode="clip")
@@ -34,7 +34,7 @@ def shapes(words: list[str]) -> list[str]:
         kinds[others] = np.array([ord(_kind(chr(code))) for code in distinct.tolist()])[places]
     ends = np.cumsum(np.fromiter(map(len, words), dtype=int, count=len(words)) + 1) - 1
     kinds[ends] = ord("\n")
-    kept = kinds == ord("\n")
+    kept = (kinds == ord("\n")) | runs
     kept[:1] = True
     kept[1:] |= kinds[1:] != kinds[:-1]
     return kinds[kept].tobytes().decode("utf-32-le", "surrogatepass").split("\n")[:-1]
