@@ -155,7 +155,10 @@ def _token_lists(sentences: Any) -> list:
 
 
 def _check_tokens(words: list) -> None:
-    if all(issubclass(kind, str) for kind in set(map(type, words))):
+    kinds = set(map(type, words))
+    if all(issubclass(kind, str) for kind in kinds):
+        if kinds != {str}:  # numpy's strings
+            words[:] = map(str, words)
         return
     for token in words:
         columns = token if isinstance(token, tuple) and token else (token,)

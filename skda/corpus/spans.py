@@ -10,6 +10,7 @@ from skda.corpus.tags import encode_tags, is_missing
 
 SCHEMES = ("IO", "IOB1", "IOB2", "BIOES")
 _PREFIXES = "OBIES?"
+_UNTYPED = set("OBIES")
 _O, _B, _I, _E, _S, _UNKNOWN = range(len(_PREFIXES))
 
 
@@ -35,10 +36,10 @@ def plain_tag(tag: str, scheme: str | None) -> str:
 
 
 def are_span_tags(tags: Sequence) -> bool:
-    """Whether a tag set marks spans. Parts of speech such as a bare ``S`` or ``E`` do not."""
+    """Whether a tag set marks spans. Parts of speech that include ``O`` or ``S`` do not."""
+    if set(tags) <= _UNTYPED:
+        return "B" in tags and ("I" in tags or "E" in tags)
     typed = [tag for tag in tags if tag not in ("O", "B", "I")]
-    if not typed:
-        return {"B", "I"} <= set(tags)
     return all(isinstance(tag, str) and tag[:2] in ("B-", "I-", "E-", "S-") for tag in typed)
 
 
@@ -46,7 +47,7 @@ class _Tokens:
     """Each token's prefix and type, beside those of its neighbours in the sentence."""
 
     def __init__(self, tags: Corpus) -> None:
-        if not (are_span_tags(tags.words) or set(tags.words) <= {"O", "B", "I"}):
+        if not (are_span_tags(tags.words) or set(tags.words) <= _UNTYPED):
             raise ValueError(
                 f"Span tags look like O, B-PER or I-PER, but these include {tags.words[:8]}. "
                 "For parts of speech, use token accuracy."

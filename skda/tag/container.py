@@ -77,8 +77,6 @@ class SentenceFeatures:
         return len(self.corpus)
 
     def __getitem__(self, rows: Any) -> Any:
-        if isinstance(rows, tuple):  # scikit-learn writes X[rows, ...]
-            rows = rows[0]
         if isinstance(rows, int | np.integer):
             return next(iter(self[[rows]]))
         tokens, offsets = select_rows(self.corpus.offsets, rows)

@@ -14,7 +14,7 @@ from skda._progress import progress
 
 _MEMORY = 6
 _PERIOD = 5  # iterations over which progress is judged
-_MOST_HALVINGS = 20
+_MOST_HALVINGS = 16
 _BLOCK = 1024
 
 
@@ -121,8 +121,11 @@ def minimize(
             if trial_value < value + 1e-4 * min(_dot(step, slope), 0):
                 break
             direction *= 0.5
-        else:  # float32 resolves no further descent
-            return Minimum(point, value, iteration, converged=True)
+        else:
+            if not history:  # float32 resolves no further descent
+                return Minimum(point, value, iteration, converged=True)
+            history.clear()
+            continue
         change = trial_gradient - gradient
         if l1:
             change *= step != 0  # weights held at zero say nothing of the others' curvature

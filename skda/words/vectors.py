@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.cluster import MiniBatchKMeans
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
@@ -228,6 +227,8 @@ def _after_each_epoch(action: Any) -> Any:
 
 def _centers(units: np.ndarray, size: int, seed: int) -> np.ndarray:
     """Directions of k-means centres, so that the nearest is the one of greatest cosine."""
+    from sklearn.cluster import MiniBatchKMeans  # slow to import, and only fitting needs it
+
     if size >= len(units):
         return units
     means = MiniBatchKMeans(

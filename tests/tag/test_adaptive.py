@@ -71,3 +71,11 @@ def test_unknown_tags_keep_the_users_scheme(tagged_text):
 
 def test_one_token_is_enough():
     assert skda.make_tagger().fit([["Hi"]], [["UH"]]).predict([["Oh"]])[0] == ["UH"]
+
+
+def test_spans_without_types(tagged_text):
+    X, y = tagged_text(30)
+    untyped = [[tag[0] for tag in row] for row in y]
+    model = skda.make_tagger().fit(X, untyped)
+    assert model[-1].crf_.scheme_ == "BIOES"
+    assert model.predict(X).tolist() == untyped
