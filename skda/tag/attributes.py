@@ -142,8 +142,8 @@ class AttributeIndex:
     ) -> Design:
         parts = [_known_entries(part, self._named_ids) for part in named]
         if self.compounds or not parts:
-            slots = self._compound_slots
-            parts.append(Entries(*find_compounds(contexts, words[0], slots, self._table), ONES))
+            bounds, found = find_compounds(contexts, words[0], self._compound_slots, self._table)
+            parts.append(Entries(bounds, found, ONES))
         own = _side_by_side(parts, len(self))
         return Design(len(self), corpus.offsets, contexts, self._context_entries(*words), own)
 

@@ -127,7 +127,7 @@ class CRFTagger(MarginalsMixin, BaseEstimator):
             self.coef_, self.transitions_ = self._fit_crfsuite(design, tags, weights)
         self.attributes_, self.classes_ = attributes, object_array(tags.words)
         self.scheme_ = detect_scheme(tags)
-        vars(self).pop("_decoder", None)
+        self.__dict__.pop("_decoder", None)
         return self
 
     def predict(self, X: Any, fixed_tags: Any = None) -> np.ndarray:
@@ -217,7 +217,7 @@ class CRFTagger(MarginalsMixin, BaseEstimator):
             "all_possible_states": self.all_possible_states,
             "all_possible_transitions": self.all_possible_transitions,
         }
-        vars(self).update(objective_=None, n_iter_=None, converged_=None)
+        self.__dict__.update(objective_=None, n_iter_=None, converged_=None)
         return train_with_crfsuite(design, tags, **options | (self.algorithm_params or {}))
 
     def _earlier_weights(self, attributes: AttributeIndex, tags: Corpus) -> Weights | None:

@@ -32,7 +32,7 @@ def _dot(a: np.ndarray, b: np.ndarray) -> float:
         part = np.float32(0)
         for i in range(np.uint64(start), np.uint64(min(start + _BLOCK, len(a)))):
             part += a[i] * b[i]
-        total += part
+        total += float(part)
     return total
 
 

@@ -146,7 +146,7 @@ def _lowest(values: np.ndarray) -> int:
 @lean_kernel
 def _scan(window: Window, a: int) -> None:
     """Find a's best partner, and make its floor exact."""
-    least, partner = _NEVER, 0
+    least, partner = np.int64(_NEVER), np.int64(0)
     for b in range(np.uint64(len(window.sizes) if window.sizes[a] else 0)):
         loss = _loss(window, a, b)
         if loss < least and window.sizes[b] and b != a:

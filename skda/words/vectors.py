@@ -114,7 +114,7 @@ class WordVectors(TransformerMixin, BaseEstimator):
         units = normalize(self.vectors_)
         self.centers_ = [_centers(units, size, seed) for size in self.cluster_sizes]
         self.groups_ = self._nearest(units)
-        vars(self).pop("_rows", None)
+        self.__dict__.pop("_rows", None)
         return self
 
     def transform(self, X: Sequence) -> np.ndarray:
@@ -213,7 +213,7 @@ class WordVectors(TransformerMixin, BaseEstimator):
 
 def _cuts_in_long_sentences(corpus: Corpus) -> np.ndarray:
     long = np.flatnonzero(corpus.lengths > _LONGEST_SENTENCE)
-    cuts = (np.arange(*corpus.offsets[i : i + 2], _LONGEST_SENTENCE) for i in long)
+    cuts = (np.arange(corpus.offsets[i], corpus.offsets[i + 1], _LONGEST_SENTENCE) for i in long)
     return np.concatenate([corpus.offsets[:1], *cuts])
 
 
