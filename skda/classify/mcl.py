@@ -39,7 +39,7 @@ class MCLObjective:
     """
 
     def __init__(
-        self, X: Any, rows: Rows, density_ratio: np.ndarray, alpha: float, beta: float, sigma: Any
+        self, X: Any, rows: Rows, density_ratio: np.ndarray, alpha: float, beta: float, sigma: float
     ) -> None:
         self.X, self.X_transposed = X, X.T
         self.n_classes = len(rows.classes)
@@ -47,7 +47,7 @@ class MCLObjective:
         self.conditional = (alpha * rows.weights + self.generative) * rows.labeled
         # Class-major, so that sums over a few classes run along whole rows.
         self.weighted_labels = np.ascontiguousarray(rows.one_hot().T * self.conditional)
-        self.precision = np.repeat(np.broadcast_to(sigma**-2.0, X.shape[1]), self.n_classes)
+        self.precision = sigma**-2.0
         members = (np.flatnonzero((rows.target == t) & (rows.weights > 0)) for t in (False, True))
         self.domains = [
             (domain, rows.weights[domain], total)

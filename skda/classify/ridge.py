@@ -154,8 +154,7 @@ class NaiveBayesRidge(DecisionMixin, SoftmaxClassifier):
         X = read_matrix(self, X, reset=False)
         if not sparse.issparse(X):
             X = sparse.csr_matrix(X)
-        squares = (X.data * self.scale_[X.indices]) ** 2
-        lengths = np.sqrt(_row_sums(squares, X.indptr))
+        lengths = _row_lengths(X, self.scale_)
         return X @ self.coef_.T * _reciprocal(lengths)[:, None] + self.intercept_
 
     def __sklearn_tags__(self) -> Tags:
@@ -191,11 +190,13 @@ def _alike_in_length(X: Any, target: np.ndarray) -> bool:
     return abs(lengths[target].mean() - lengths[~target].mean()) < _ALIKE_LOG_LENGTH
 
 
-def _row_sums(values: np.ndarray, row_starts: np.ndarray) -> np.ndarray:
-    filled = row_starts[1:] > row_starts[:-1]
-    sums = np.zeros(len(filled), dtype=values.dtype)
-    sums[filled] = np.add.reduceat(values, row_starts[:-1][filled])
-    return sums
+def _row_lengths(X: Any, scale: np.ndarray) -> np.ndarray:
+    """Each row's length once its columns are scaled."""
+    if X.nnz > len(scale):
+        return np.sqrt(_squared(X) @ scale**2)
+    # A few short texts should not pay for the whole vocabulary.
+    rows = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
+    return np.sqrt(np.bincount(rows, (X.data * scale[X.indices]) ** 2, X.shape[0]))
 
 
 def _reciprocal(lengths: np.ndarray) -> np.ndarray:

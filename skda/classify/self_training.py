@@ -31,6 +31,8 @@ _SMALLEST_POOL = 20
 _HALF_TRUSTED_POOL = 100
 # An estimated mix may be missed by one point for each two logits of offset that it needs.
 _ESTIMATE_FIRMNESS = 200.0
+# The say that the first classifier keeps in every round, against drift where the signal is weak.
+_ANCHOR = 0.2
 # The share of a rare class's handicap in the source that it still has in another domain.
 _HANDICAP_KEPT = 0.6
 
@@ -211,13 +213,14 @@ class _Adaptation:
         labeling, refitter = self.given, self.refitter
         if len(self.pool) < _SMALLEST_POOL:
             return labeling, self._calibrate(refitter.held_out_scores(labeling, self.labeled))
-        scores = first_scores = refitter.scores(labeling.balanced(self.n_classes), self.pool)
+        first_scores = refitter.scores(labeling.balanced(self.n_classes), self.pool)
         if self.estimates_mix:
-            self.mix = self._estimate_mix(scores)
+            self.mix = self._estimate_mix(first_scores)
         for round_ in progress("Self-training", range(n_rounds), unit=" rounds"):
+            logits = sharpened(first_scores)
             if round_:
-                scores = refitter.held_out_scores(labeling, self.pool)
-            logits = sharpened(scores)
+                latest = sharpened(refitter.held_out_scores(labeling, self.pool))
+                logits = sharpened(_ANCHOR * logits + (1 - _ANCHOR) * latest)
             labeling = self._label_pool(logits + self._offsets_to_mix(logits))
         held_out = refitter.held_out_scores(labeling, np.append(self.labeled, self.pool))
         labeled_scores, scores = np.split(held_out, [len(self.labeled)])

@@ -185,6 +185,9 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         counts.sum_duplicates()
         if self.binary:
             counts.data[:] = 1
+        if counts.nnz > 10_000:
+            # Summing leaves a batch's arrays at their first size.
+            counts = counts.copy()
         return counts
 
     def __getstate__(self) -> dict:
