@@ -49,6 +49,8 @@ __all__ = sorted(_PACKAGE_OF)
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("io", "report"):
+        return import_module(f"skda.{name}")
     if name not in _PACKAGE_OF:
         raise AttributeError(f"module 'skda' has no attribute {name!r}")
     return getattr(import_module(f"skda.{_PACKAGE_OF[name]}"), name)
