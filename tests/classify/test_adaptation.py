@@ -34,7 +34,7 @@ def on_words(classifier):
     [
         make_classifier,
         lambda: on_words(PivotProjector(LogisticRegression())),
-        lambda: SelfTrainer(make_pipeline(TextVectorizer(), LinearSVC(C=0.1)), n_rounds=3),
+        lambda: SelfTrainer(make_pipeline(TextVectorizer(), LinearSVC(C=0.1)), n_rounds=6),
     ],
 )
 def test_raw_target_text_teaches_the_targets_words(reviews, make, mix):
