@@ -30,11 +30,14 @@ TESTS = {
     "BioNLP13PC": Task("conll2003", "bionlp13pc", ("bio_mtl",)),
     "BioNLP13CG": Task("conll2003", "bionlp13cg", ("bio_mtl",)),
     "SciTech": Task("conll2003", "scitech", TECH, n_labeled=0),
+    "SciTech, tweets as raw text too": Task("conll2003", "scitech", TECH + TWEETS, n_labeled=0),
     "SciTech, its own text as raw text too": Task("conll2003", "scitech", TECH, "test", 0, True),
     "Ritter, 20 labelled tweets, no raw text": Task("conll2000", "ritter", (), n_labeled=20),
 }
 # SciTech has no development set, so Wikipedia stands in for a target without labels.
-DEVELOPMENT = {name: task._replace(split="dev") for name, task in TESTS.items() if task.raw != TECH}
+DEVELOPMENT = {
+    name: task._replace(split="dev") for name, task in TESTS.items() if "SciTech" not in name
+}
 DEVELOPMENT["ARK"] = Task("conll2000", "ark", TWEETS, "dev")
 DEVELOPMENT["WikiGold"] = Task("conll2003", "wikigold", (), "all", 0, True)
 

@@ -76,17 +76,41 @@ def sentence_starts(offsets: np.ndarray) -> np.ndarray:
     return first[:-1]
 
 
+def _before_unknown(tags: Corpus) -> np.ndarray:
+    return np.roll((tags.ids == UNKNOWN) & ~sentence_starts(tags.offsets), -1)
+
+
+def check_span_spelling(tags: Sequence) -> None:
+    """Refuse a mistyped tag among span tags, which would make them all count as plain tags."""
+    names = [tag for tag in tags if isinstance(tag, str)]
+    if not any(tag[:2] == "B-" or tag[:2] == "I-" for tag in names):
+        return
+    for tag in names:
+        meant = "O" if tag.strip() == "0" else tag.strip()[:1].upper() + tag.strip()[1:]
+        if meant != tag and (meant == "O" or meant[:2] in ("B-", "I-", "E-", "S-")):
+            raise ValueError(f"The tag {tag!r} stands among span tags. Write it as {meant!r}.")
+
+
+def without_stray_tags(tags: Corpus, scheme: str | None) -> Corpus:
+    """The tags with any ``S-`` and ``E-`` respelled, unless the scheme is BIOES."""
+    if scheme in (None, "BIOES"):
+        return tags
+    return encode_tags(tags.rename(plain_tag(t, scheme) if t[0] in "SE" else t for t in tags.words))
+
+
 def detect_scheme(tags: Corpus) -> str | None:
     """The scheme that coded tags follow, or ``None`` where they mark no spans."""
     if not are_span_tags(tags.words):
         return None
     prefixes = {split_tag(tag)[0] for tag in tags.words}
-    if prefixes & {"E", "S"}:
+    # Real files hold a few ill-formed spans, so the majority decides.
+    tokens = _Tokens(tags)
+    closed = np.isin(tokens.prefix, (_E, _S))
+    unclosed = tokens.inside & ~closed & ~np.roll(tokens.continues, -1) & ~_before_unknown(tags)
+    if closed.sum() > unclosed.sum():
         return "BIOES"
     if "B" not in prefixes:
         return "IO"
-    # Real files hold a few ill-formed spans, so the majority decides.
-    tokens = _Tokens(tags)
     opening = tokens.prefix[tokens.inside & ~tokens.after_same_type & (tokens.previous != _UNKNOWN)]
     return "IOB1" if np.sum(opening == _I) > np.sum(opening == _B) else "IOB2"
 
@@ -147,18 +171,18 @@ def write_spans(
 def rewrite_tags(tags: Corpus, scheme: str) -> Corpus:
     """The same spans in another scheme.
 
-    A tag becomes unknown where its new prefix depends on an unknown neighbour.
+    Partly known tags stay as they are in their own scheme. In another, a tag becomes unknown
+    where its new prefix depends on an unknown neighbour.
     """
-    tokens = _Tokens(tags)
     unknown = tags.ids == UNKNOWN
     if unknown.any() and scheme != "IO":
-        before_unknown = np.roll(unknown & ~sentence_starts(tags.offsets), -1)
-        may_continue = (tokens.previous == _UNKNOWN) & np.isin(tokens.prefix, (_I, _E))
-        may_go_on = before_unknown & np.isin(tokens.prefix, (_B, _I))
+        if detect_scheme(tags) == scheme:
+            return encode_tags(without_stray_tags(tags, scheme))
+        tokens = _Tokens(tags)
         if scheme != "IOB1":
-            unknown = unknown | may_continue
+            unknown |= (tokens.previous == _UNKNOWN) & np.isin(tokens.prefix, (_I, _E))
         if scheme == "BIOES":
-            unknown = unknown | may_go_on
+            unknown |= _before_unknown(tags) & np.isin(tokens.prefix, (_B, _I))
     return write_spans(find_spans(tags), tags.offsets, scheme, unknown)
 
 

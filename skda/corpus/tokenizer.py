@@ -46,7 +46,8 @@ class Tokenizer(TransformerMixin, BaseEstimator):
         The characters that stay inside a word.
     abbreviations_ : list of str
     splits_characters_ : bool
-        Whether each Chinese character is a token; words need the ``zh`` extra.
+        Whether each Chinese character is a token, as it is unless the corpus has longer
+        Chinese words. Splitting into words needs the ``zh`` extra.
 
     Examples
     --------
@@ -63,6 +64,8 @@ class Tokenizer(TransformerMixin, BaseEstimator):
         """Learn the conventions of the token lists in ``X``; raw strings are passed over."""
         rows = X if isinstance(X, Corpus) else [row for row in X if not isinstance(row, str)]
         corpus = Corpus.from_sentences(rows).without_columns()
+        if not corpus.words:
+            return self
         counts = Counter(dict(zip(corpus.words, corpus.counts().tolist(), strict=True)))
 
         def total(pattern: str | re.Pattern) -> int:
@@ -83,7 +86,7 @@ class Tokenizer(TransformerMixin, BaseEstimator):
             for word, n in counts.items()
             if _ABBREVIATION.fullmatch(word) and n > counts[word[:-1]]
         )
-        self.splits_characters_ = total(f"[{_HAN}]{{2}}") == 0 < total(_HAS_HAN)
+        self.splits_characters_ = total(f"[{_HAN}]{{2}}") == 0
         return self
 
     def transform(self, X: Iterable) -> np.ndarray:

@@ -17,7 +17,7 @@ from skda.tag.container import SentenceFeatures
 from skda.tag.crf import CRFTagger
 from skda.tag.design import Entries
 from skda.tag.named import NamedAttributes
-from skda.tag.tag_sets import only_kinds, shared_kinds
+from skda.tag.tag_sets import only_kinds, shared_kinds, shows_every_length
 
 _GUESS_SCALE = 3.0  # a larger feature is penalised less, so few labels suffice to trust it
 _LEAST_GUESS = 0.05
@@ -52,8 +52,8 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
     With both label sets, a source CRF first tags the target's labelled sentences. If that shows
     the tags to mean the same, the sets are trained on together. If not, the source CRF's
     marginals become features. With no target labels, the CRF is trained again with its own
-    confident tags for the raw text. Spans are learnt in BIOES, and predicted in the scheme of
-    the target's labels or, failing those, the source's.
+    confident tags for the raw text. Spans are learnt in BIOES where there are enough of them,
+    and predicted in the scheme of the target's labels or, failing those, the source's.
 
     Parameters
     ----------
@@ -109,7 +109,8 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         check_scalar(self.confidence, "confidence", Real, min_val=0, max_val=1)
         check_scalar(self.max_raw_tokens, "max_raw_tokens", Integral, min_val=0)
         examples = Examples.checked(X, y, sample_weight)
-        labeled, in_target = row_roles(y, sample_domain)
+        labeled = examples.with_known_tags()
+        in_target = ~labeled if sample_domain is None else row_roles(y, sample_domain).target
         usable = examples.usable()
         groups = [np.flatnonzero(usable & side) for side in (~in_target, in_target)]
         groups = [rows for rows in groups if len(rows)]
@@ -145,8 +146,10 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         schemes = [detect_scheme(tags) for tags in label_sets]
         self.scheme_ = schemes[0] if label_sets[-1].words == ["O"] else schemes[-1]
         # Next to an unknown tag, a change of scheme would lose a known one.
-        complete = all((tags.ids >= 0).all() for tags in label_sets)
-        working = "BIOES" if complete else self.scheme_
+        working = self.scheme_
+        if working not in (None, "BIOES") and all((tags.ids >= 0).all() for tags in label_sets):
+            spanned = (tags for tags, scheme in zip(label_sets, schemes, strict=True) if scheme)
+            working = "BIOES" if all(map(shows_every_length, spanned)) else "IOB2"
         return [
             rewrite_tags(tags, working or scheme) if scheme else tags
             for tags, scheme in zip(label_sets, schemes, strict=True)

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.utils import Tags
 
 from skda.corpus.coded import Corpus, object_array, offsets_from
+from skda.corpus.spans import check_span_spelling
 from skda.corpus.tags import encode_tags, sentence_weights
 from skda.domains import DomainAwareMixin
 from skda.io import limits
@@ -59,6 +60,7 @@ class Examples(NamedTuple):
         features = SentenceFeatures.of(X)
         tags = encode_tags(y, features.corpus.lengths)
         examples = cls(features, tags, sentence_weights(sample_weight, len(tags)))
+        check_span_spelling(tags.words)
         if len(tags.words) > limits.LABELS:
             raise ValueError(
                 f"There are {len(tags.words):,} distinct tags, and the limit is "
@@ -70,10 +72,12 @@ class Examples(NamedTuple):
             )
         return examples
 
+    def with_known_tags(self) -> np.ndarray:
+        return np.diff(offsets_from(self.tags.ids >= 0)[self.tags.offsets]) > 0
+
     def usable(self) -> np.ndarray:
         """Which sentences have a weight and a known tag."""
-        n_known = np.diff(offsets_from(self.tags.ids >= 0)[self.tags.offsets])
-        return (n_known > 0) & (self.weights > 0)
+        return self.with_known_tags() & (self.weights > 0)
 
     def take(self, rows: np.ndarray) -> "Examples":
         """The sentences under a mask."""

@@ -11,7 +11,7 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from skda.corpus.coded import Corpus, index_of, look_up, object_array
-from skda.corpus.spans import allowed_transitions, detect_scheme
+from skda.corpus.spans import allowed_transitions, detect_scheme, without_stray_tags
 from skda.corpus.tags import encode_tags
 from skda.tag.attributes import AttributeIndex
 from skda.tag.base import Examples, MarginalsMixin
@@ -118,7 +118,8 @@ class CRFTagger(MarginalsMixin, BaseEstimator):
         self._check_parameters()
         examples = Examples.checked(X, y, sample_weight)
         features, tags, weights = examples.take(examples.usable())
-        attributes = AttributeIndex()
+        scheme = detect_scheme(tags)
+        tags, attributes = without_stray_tags(tags, scheme), AttributeIndex()
         design = attributes.learn(features)
         if self.algorithm == "lbfgs":
             start = self._earlier_weights(attributes, tags) if self.warm_start else None
@@ -126,7 +127,7 @@ class CRFTagger(MarginalsMixin, BaseEstimator):
         else:
             self.coef_, self.transitions_ = self._fit_crfsuite(design, tags, weights)
         self.attributes_, self.classes_ = attributes, object_array(tags.words)
-        self.scheme_ = detect_scheme(tags)
+        self.scheme_ = scheme
         self.__dict__.pop("_decoder", None)
         return self
 

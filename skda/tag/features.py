@@ -12,6 +12,7 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from skda.corpus.coded import Corpus
+from skda.domains.rows import check_same_length, has_label
 from skda.tag import properties
 from skda.tag.container import SentenceFeatures, Template
 from skda.tag.named import NamedAttributes
@@ -70,7 +71,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
     clusters_, vectors_ : estimator or None
     cases_ : dict or None
     n_columns_ : int
-        How many extra columns tokens have.
+        How many extra columns are used: those that all labelled tokens have.
     templates_ : list of tuple
         The ``(property, offset)`` slots of each feature.
 
@@ -110,14 +111,14 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         self.token_function = token_function
 
     def fit(self, X: Any, y: Any = None) -> "TokenFeatures":
-        """Fit the clusters and vectors on all token lists; ``y`` is not used."""
+        """Fit the clusters and vectors on all token lists; ``y`` only says which are labelled."""
         check_scalar(self.window, "window", Integral, min_val=0, max_val=10)
         check_scalar(self.affix_length, "affix_length", Integral, min_val=0, max_val=20)
         corpus = Corpus.from_sentences(X)
         self.clusters_ = fit_representation(self.clusters, corpus)
         self.vectors_ = fit_representation(self.vectors, corpus)
         self.cases_ = properties.usual_cases(corpus.without_columns()) if self.usual_case else None
-        self.n_columns_ = max((len(t) - 1 for t in corpus.words if isinstance(t, tuple)), default=0)
+        self.n_columns_ = _count_columns(corpus, y)
         self.templates_ = self._templates()
         return self
 
@@ -140,7 +141,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
     def fit_transform(self, X: Any, y: Any = None) -> SentenceFeatures:
         """Fit and transform, coding the text just once."""
         corpus = Corpus.from_sentences(X)
-        return self.fit(corpus).transform(corpus)
+        return self.fit(corpus, y).transform(corpus)
 
     def describe(self, words: list) -> dict[str, Column]:
         """Each property's value for each of some distinct tokens."""
@@ -172,10 +173,11 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
 
     def _templates(self) -> list[Template]:
         names = list(self.describe([]))
-        wide = [n for n in names if n in ("word", "shape", "cluster") or n.startswith("column")]
+        built_in = [name for name in names if name not in (self.word_functions or ())]
+        wide = [n for n in built_in if n in ("word", "shape", "cluster") or n.startswith("column")]
         near = [
             n
-            for n in names
+            for n in built_in
             if n in ("suffix3", "case", "pattern") or n.startswith(("cluster", "group"))
         ]
         near += self.word_functions or ()
@@ -185,13 +187,22 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
             for name in names
             if offset == 0 or name in wide or (name in near and offset in _NEAR)
         ]
-        groups = [name for name in near if name.startswith("group")]
+        groups = [name for name in built_in if name.startswith("group")]
         pairs = [((name, i), (name, i + 1)) for name in wide + groups[-1:] for i in (-1, 0)]
         if self.extended:
             pairs += [(("word", i), ("word", j)) for i, j in ((-2, -1), (-1, 1), (1, 2))]
             for name in ["shape", *groups[len(groups) // 2 :][:1]]:
                 pairs += [(("word", -1), (name, 0)), ((name, 0), ("word", 1))]
         return templates + [p for p in pairs if all(abs(offset) <= self.window for _, offset in p)]
+
+
+def _count_columns(corpus: Corpus, y: Any) -> int:
+    if not corpus.words or isinstance(corpus.words[0], str):
+        return 0
+    if y is None:
+        return max(map(len, corpus.words)) - 1
+    check_same_length(corpus, y)
+    return min(map(len, corpus[has_label(y)].compact().words), default=1) - 1
 
 
 def fit_representation(estimator: Any, corpus: Corpus) -> Any:

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.metrics import make_scorer
 
 from skda.corpus.coded import Corpus, index_of, look_up, object_array, offsets_from
-from skda.corpus.spans import Spans, are_span_tags, detect_scheme, find_spans
+from skda.corpus.spans import Spans, are_span_tags, check_span_spelling, detect_scheme, find_spans
 from skda.corpus.tags import encode_tags, sentence_weights
 
 
@@ -16,6 +16,7 @@ def _coded(y_true: Any, y_pred: Any, sample_weight: Any) -> tuple[Corpus, Corpus
     true = encode_tags(y_true, predicted.lengths)
     if not true.words:
         raise ValueError("No token has a true tag, so there is nothing to score against.")
+    check_span_spelling(true.words)
     return true, predicted, np.repeat(sentence_weights(sample_weight, len(true)), true.lengths)
 
 

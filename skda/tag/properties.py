@@ -101,5 +101,7 @@ def users_columns(words: list[str], functions: Mapping[str, Callable]) -> dict[s
             if not np.isfinite(columns[name]).all():
                 raise ValueError(f"The word function {name!r} gave NaN or infinity.")
         else:
-            columns[name] = [None if value is None else str(value) for value in values]
+            columns[name] = [
+                None if value is None or value is False else str(value) for value in values
+            ]
     return columns

@@ -3,7 +3,7 @@
 import numpy as np
 
 from skda.corpus.coded import Corpus, index_of, look_up
-from skda.corpus.spans import are_span_tags, split_tag
+from skda.corpus.spans import are_span_tags, find_spans, split_tag
 
 _EVIDENCE = 5  # tokens
 _OUTSIDE = "O"
@@ -41,6 +41,17 @@ def shared_kinds(guessed: Corpus, target: Corpus) -> set:
     totals = table.sum(axis=0) * informative
     covered = totals[[kind in shared for kind in target.words]].sum()
     return shared if 2 * covered >= totals.sum() else set()
+
+
+def shows_every_length(tags: Corpus) -> bool:
+    """Whether all but the rarest span types occur one token long and at least three long.
+
+    A tagger cannot use a BIOES tag that it never saw, whereas IOB2's two tags spell any length.
+    """
+    spans = find_spans(tags)
+    lengths = spans.ends - spans.starts
+    complete = np.intersect1d(spans.kinds[lengths == 1], spans.kinds[lengths >= 3])
+    return bool(np.isin(spans.kinds, complete).sum() >= 0.98 * len(lengths))
 
 
 def only_kinds(tags: Corpus, kinds: set) -> Corpus:

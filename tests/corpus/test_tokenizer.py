@@ -24,6 +24,7 @@ from skda.corpus.tokenizer import token_offsets
         ("hi", "नमस्ते दुनिया।", "नमस्ते दुनिया ।"),
         ("北 京 好", "我爱北京2008", "我 爱 北 京 2008"),
         ("北京 好", "我爱北京", "我 爱 北京"),
+        ("hi", "ramen at 一蘭", "ramen at 一 蘭"),
     ],
 )
 def test_raw_text_follows_the_labelled_text(labeled, raw, expected):

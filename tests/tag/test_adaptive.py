@@ -21,7 +21,7 @@ def test_it_answers_in_the_targets_scheme(scheme, tagged_text):
     model = fit(source=tagged_text(30), target=(X, y))
     assert model[-1].strategy_ == "joint"
     assert model.predict(X).tolist() == y
-    marginals = model[-1].predict_marginals(model[0].transform(X))
+    marginals = model.predict_marginals(X)
     assert [[max(p, key=p.get) for p in row] for row in marginals] == y
     assert sum(marginals[0][0].values()) == pytest.approx(1)
 
@@ -56,7 +56,7 @@ def test_raw_text_teaches_words_that_the_labels_lack(tagged_text):
     model = fit(source=tagged_text(100, **words), unlabeled=raw)
     assert model[-1].strategy_ == "self-training"
     weights = model[-1].crf_.state_features_
-    assert weights["word:zorp", "S-LOC"] > 0
+    assert weights["word:zorp", "B-LOC"] > 0
     marginals = model[-1].marginal_matrix(model[0].transform([["zorp"], ["quix"]]))
     place = model.classes_.tolist().index("B-LOC")
     assert marginals[0, place] > marginals[1, place]
@@ -75,7 +75,32 @@ def test_one_token_is_enough():
 
 def test_spans_without_types(tagged_text):
     X, y = tagged_text(30)
+    X, y = [*X, ["Ada", "B.", "Cleo"]], [*y, ["B", "I", "I"]]
     untyped = [[tag[0] for tag in row] for row in y]
     model = skda.make_tagger().fit(X, untyped)
     assert model[-1].crf_.scheme_ == "BIOES"
     assert model.predict(X).tolist() == untyped
+
+
+def test_a_span_may_have_a_length_that_the_labels_lack():
+    X = [["we", "saw", "New", "York"], ["in", "Hong", "Kong", "today"], ["Ada", "left"]] * 5
+    y = [["O", "O", "B-LOC", "I-LOC"], ["O", "B-LOC", "I-LOC", "O"], ["B-PER", "O"]] * 5
+    assert skda.make_tagger().fit(X, y).predict([["in", "Hong", "today"]])[0] == ["O", "B-LOC", "O"]
+
+
+def test_a_known_tag_after_an_unknown_one_is_learnt():
+    X = [["Ada", "King", "left"], ["Ada", "left"]] * 5
+    model = skda.make_tagger().fit(X, [[None, "I-PER", "O"], ["B-PER", "O"]] * 5)
+    assert model.predict(X[:1])[0] == ["B-PER", "I-PER", "O"]
+
+
+def test_a_row_of_unknown_tags_is_raw_text(tagged_text):
+    X, y = tagged_text(20)
+    model = skda.make_tagger().fit(X, [*y[:-1], [None] * len(X[-1])])
+    assert model[-1].strategy_ == "self-training"
+
+
+def test_columns_that_the_target_lacks_are_left_out(tagged_text):
+    X, y = tagged_text(20)
+    source = [[(word, "X") for word in row] for row in X]
+    assert fit(source=(source, y), target=(X, y)).predict(X).tolist() == y

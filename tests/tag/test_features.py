@@ -67,3 +67,10 @@ def test_raw_rows_may_lack_the_extra_columns_but_test_rows_may_not():
 def test_bad_word_functions_are_refused(functions, message):
     with pytest.raises(ValueError, match=message):
         list(TokenFeatures(word_functions=functions).fit_transform([["a"]]))
+
+
+def test_a_word_functions_features_do_not_depend_on_the_batch():
+    features = TokenFeatures(word_functions={"grouped": lambda w: w.istitle() and w[0]}).fit(
+        [["a"]]
+    )
+    assert features.transform([["to"]])[0] == features.transform([["to"], ["Oslo"]])[0]

@@ -120,3 +120,16 @@ def test_stock_cross_val_predict_and_sklearn_crfsuite_work(tagged_text):
         assert list(map(list, model.fit(X, y).predict(X))) == y
     tags = np.fromiter(y, dtype=object)
     assert cross_val_predict(after_features(skda.CRFTagger()), X, tags, cv=2).tolist() == y
+
+
+def test_one_stray_tag_does_not_change_the_scheme(tagger, tagged_text):
+    X, y = tagged_text(40)
+    stray = [[tag.replace("B-LOC", "S-LOC") for tag in y[0]], *y[1:]]
+    assert tagger.fit(X, stray).predict(X).tolist() == y
+
+
+@pytest.mark.parametrize("typo", ["o", "0", "O ", "b-PER", "B-LOC "])
+def test_a_mistyped_span_tag_is_named(tagger, tagged_text, typo):
+    X, y = tagged_text(5)
+    with pytest.raises(ValueError, match=repr(typo)):
+        tagger.fit(X, [[typo, *y[0][1:]], *y[1:]])
