@@ -118,11 +118,9 @@ def classifier(
 
 
 def _classifier(method: str, settings: dict) -> Any:
-    from skda.recipes import classifier
-
     if method == "mcl":
-        return classifier.make_paper_classifier()
-    return classifier.make_classifier(**settings)
+        return skda.make_paper_classifier()
+    return skda.make_classifier(**settings)
 
 
 def _shares(mix: Sequence[str], spelling: dict[str, str]) -> dict[str, float]:

@@ -84,6 +84,11 @@ class DomainPipeline(DomainAwareMixin, Pipeline):
         """The last step's scores."""
         return self._call("decision_function", X, sample_domain, params)
 
+    @available_if(_last_step_has("predict_marginals"))
+    def predict_marginals(self, X: Any, sample_domain: Any = None, **params: Any) -> Any:
+        """For each sentence, a list of each token's ``{tag: probability}``."""
+        return call_inner(self, "predict_marginals", X, sample_domain, **params)
+
     @available_if(_last_step_has("score"))
     def score(
         self, X: Any, y: Any = None, sample_weight: Any = None, sample_domain: Any = None

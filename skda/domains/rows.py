@@ -78,6 +78,8 @@ def label_array(y: Any) -> np.ndarray:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
     if isinstance(y, str):
         raise ValueError("y must hold one label a row, not one string.")
+    if hasattr(y, "iloc") and y.shape[1:] == (1,):  # as df[["label"]] gives
+        y = y.iloc[:, 0]
     if hasattr(y, "to_numpy") and not isinstance(getattr(y, "dtype", None), np.dtype):
         # pandas would turn nullable integers into floats.
         y = np.asarray(y, dtype=object)

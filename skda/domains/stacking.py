@@ -1,6 +1,6 @@
 """Source and target data as the rows of one X."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from numbers import Number
 from typing import Any
@@ -98,6 +98,8 @@ def is_numeric_matrix(block: Any) -> bool:
 
 
 def _sized(rows: Any) -> Any:
+    if isinstance(rows, Mapping):
+        raise ValueError("Give the rows as a list or an array, not as a dict.")
     return rows if hasattr(rows, "shape") or hasattr(rows, "__len__") else list(rows)
 
 

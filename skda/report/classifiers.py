@@ -12,7 +12,7 @@ from skda.classify import TextVectorizer
 from skda.corpus.coded import encode, object_array
 from skda.domains import DomainSplit, out_of_fold_predict, stack_domains
 from skda.io.labels import label_key
-from skda.recipes.classifier import make_classifier
+from skda.recipes import make_classifier
 from skda.report.distance import WordCounts, column_totals
 from skda.report.estimate import Verdicts
 from skda.report.findings import Lesson

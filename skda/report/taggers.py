@@ -14,7 +14,7 @@ from skda.corpus.coded import Corpus, index_of, look_up
 from skda.corpus.spans import convert_tags, detect_scheme
 from skda.corpus.tags import encode_tags
 from skda.domains import DomainPipeline, call_inner, stack_domains
-from skda.recipes.tagger import make_tagger
+from skda.recipes import make_tagger
 from skda.report.distance import WordCounts, column_totals
 from skda.report.estimate import Verdicts
 from skda.report.findings import Lesson

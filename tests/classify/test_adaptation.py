@@ -16,7 +16,7 @@ from skda.classify import NaiveBayesRidge, PivotProjector, SelfTrainer, TextVect
 from skda.classify.calibration import fit_calibration, offsets_for_mix
 from skda.classify.class_mix import refine_mix
 from skda.domains import DomainPipeline, LabeledOnly
-from skda.recipes.classifier import make_paper_classifier
+from skda.recipes import make_paper_classifier
 
 
 def fit(model, **domains):

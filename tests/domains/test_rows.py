@@ -93,3 +93,14 @@ def test_stacking_leaves_the_callers_labels_alone():
 def test_bad_parts_are_refused(arguments, message):
     with pytest.raises(ValueError, match=message):
         stack_domains(**arguments)
+
+
+def test_a_one_column_frame_holds_class_labels():
+    frame = pd.DataFrame({"label": ["a", None, "b"]})
+    assert row_roles(frame).labeled.tolist() == [True, False, True]
+    assert stack_domains(source=(["x", "y", "z"], frame))[1].tolist() == ["a", None, "b"]
+
+
+def test_a_dict_is_not_taken_for_its_keys():
+    with pytest.raises(ValueError, match="dict"):
+        stack_domains(source=(["x"], ["a"]), unlabeled={"text": ["y", "z"]})

@@ -1,15 +1,11 @@
-"""The default text classifier, and the published one."""
+"""The best defaults, as ordinary compositions."""
 
 from typing import Any
 
-from skda.classify import (
-    DensityRatioWeighter,
-    MCLClassifier,
-    NaiveBayesRidge,
-    SelfTrainer,
-    TextVectorizer,
-)
+import skda  # its names load on use, so a classifier does not wait for the taggers' imports
 from skda.domains import DomainPipeline
+
+__all__ = ["make_classifier", "make_paper_classifier", "make_tagger"]
 
 
 def make_classifier(
@@ -41,7 +37,7 @@ def make_classifier(
     >>> model.predict(["a great pan"]).tolist()
     ['positive']
     """
-    words = TextVectorizer(
+    words = skda.TextVectorizer(
         (1, 3),
         min_df="auto",
         max_features=500_000,
@@ -50,8 +46,8 @@ def make_classifier(
         opening=6,
         prefix=5,
     )
-    classifier = SelfTrainer(
-        NaiveBayesRidge(),
+    classifier = skda.SelfTrainer(
+        skda.NaiveBayesRidge(),
         target_prior=target_prior,
         class_weight=class_weight,
         random_state=random_state,
@@ -73,5 +69,34 @@ def make_paper_classifier(
     >>> model.predict(["a great pan"]).tolist()
     [1]
     """
-    classifier = DensityRatioWeighter(MCLClassifier(alpha, beta, sigma))
-    return DomainPipeline([("words", TextVectorizer(binary=True)), ("classifier", classifier)])
+    classifier = skda.DensityRatioWeighter(skda.MCLClassifier(alpha, beta, sigma))
+    return DomainPipeline([("words", skda.TextVectorizer(binary=True)), ("classifier", classifier)])
+
+
+def make_tagger(*, random_state: Any = 0, n_jobs: int | None = None) -> DomainPipeline:
+    """The best default for token lists, unfitted.
+
+    It uses whatever it is given of source labels, target labels and raw text. The step
+    ``features`` learns clusters, vectors and usual letter case from all rows; the step
+    ``tagger`` is an ``AdaptiveTagger``.
+
+    Examples
+    --------
+    >>> sentences = [["Ada", "left", "Oslo"], ["Ben", "left", "Lima"]]
+    >>> model = make_tagger().fit(sentences, [["B-PER", "O", "B-LOC"], None])
+    >>> model.predict([["Ben", "left", "Lima"]])[0]
+    ['B-PER', 'O', 'B-LOC']
+    """
+    features = skda.TokenFeatures(
+        skda.BrownClusters(1000, min_count="auto", normalize="spelling"),
+        skda.WordVectors("svd", vector_size=100, normalize="spelling", random_state=random_state),
+        affix_length=5,
+        dense_vectors=2.0,
+        usual_case=True,
+        extended=True,
+    )
+    crf = skda.CRFTagger(
+        c2=0.5, margin=3.0, tol=0.02, all_possible_states="frequent", n_jobs=n_jobs
+    )
+    tagger = skda.AdaptiveTagger(crf, random_state=random_state)
+    return DomainPipeline([("features", features), ("tagger", tagger)])
