@@ -30,6 +30,7 @@ from skda.tag import CRFTagger, TokenFeatures
 from skda.tag.denoiser import clusters_to_suit
 
 SOURCES = {"NER": "conll2003", "POS": "ewt"}
+N_PAIRS = {"NER": 200_000, "POS": 50_000}
 LADDER_TOKENS = 250_000
 PAPER_RUNGS: dict[str, dict[str, Any] | None] = {
     "Projection": None,
@@ -51,14 +52,14 @@ def frozen_clusters(parts: list[Corpus]) -> FrozenEstimator:
 @cache
 def english_text() -> Corpus:
     """Raw English: the first 40,000 sentences of each parallel corpus."""
-    sides = [language_named(language).pairs.source for language in LANGUAGES]
-    return Corpus.concatenate([side[:40_000].compact() for side in sides])
+    return Corpus.concatenate([parallel_text(code, 40_000).source for code in LANGUAGES])
 
 
 @cache
-def english_clusters() -> FrozenEstimator:
-    parts = [Corpus.from_sentences(english_labels(task)[0]) for task in SOURCES]
-    return frozen_clusters(parts + [language_named(code).pairs.source for code in LANGUAGES])
+def english_clusters(task: str) -> FrozenEstimator:
+    parts = [Corpus.from_sentences(english_labels(name)[0]) for name in SOURCES]
+    sides = [language_named(code, N_PAIRS[task]).pairs.source for code in LANGUAGES]
+    return frozen_clusters(parts + sides)
 
 
 @cache
@@ -76,8 +77,8 @@ def english_tagger(task: str) -> FrozenEstimator:
 class Language:
     """The work that one language's rungs share."""
 
-    def __init__(self, language: str) -> None:
-        self.pairs, self.raw = parallel_text(language), raw_text(language)
+    def __init__(self, language: str, n_pairs: int) -> None:
+        self.pairs, self.raw = parallel_text(language, n_pairs), raw_text(language)
         self.carried: dict[str, Corpus] = {}
 
     @cached_property
@@ -120,7 +121,9 @@ class Language:
         if rung in PAPER_RUNGS:
             return self.paper_rung(task, rung)
         if rung == "Direct transfer":
-            direct = ClusterTransferTagger(clusters=english_clusters(), max_tokens=LADDER_TOKENS)
+            direct = ClusterTransferTagger(
+                clusters=english_clusters(task), max_tokens=LADDER_TOKENS
+            )
             return direct.fit(self.pairs, links=self.links, labeled=english_labels(task))
         tagger = ProjectionTagger(english_tagger(task), clusters=self.clusters)
         if rung == WITHOUT_DENOISING:
@@ -134,7 +137,7 @@ language_named = cache(Language)
 
 @cached
 def scores(task: str, language: str, rung: str) -> dict[str, tuple[float, ...]]:
-    tagger = language_named(language).fit(task, rung)
+    tagger = language_named(language, N_PAIRS[task]).fit(task, rung)
     return {
         split: (entity_f1(tagger, language, split),)
         if task == "NER"
@@ -145,10 +148,10 @@ def scores(task: str, language: str, rung: str) -> dict[str, tuple[float, ...]]:
 
 def main(split: str = "test") -> None:
     names = list(LANGUAGES.values())
-    rungs = ["Direct transfer", *PAPER_RUNGS, DEFAULT, WITHOUT_DENOISING]
+    rungs = ["Direct transfer", *PAPER_RUNGS, DEFAULT]
     rows = [
         [rung, *(scores("NER", language, rung)[split][0] for language in LANGUAGES)]
-        for rung in [*rungs, WITH_LABELED]
+        for rung in [*rungs, WITHOUT_DENOISING, WITH_LABELED]
     ]
     print_table(f"Entities, span F1 on the {split} sets", ["System", *names], rows)
     rows = [

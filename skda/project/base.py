@@ -18,6 +18,7 @@ _PREFIXES = {"IO": "I", "IOB1": "BI", "IOB2": "BI", "BIOES": "BEIS"}
 class CrossLanguageTagger(TaggerMixin, BaseEstimator):
     """A CRF for target sentences, which learns in IOB2 and answers in the source's scheme."""
 
+    source_tagger: Any
     crf: Any
     n_jobs: int | None
     crf_: CRFTagger
@@ -38,6 +39,10 @@ class CrossLanguageTagger(TaggerMixin, BaseEstimator):
             k: v for k, v in super().__getstate__().items() if k not in ("_projected", "labels_")
         }
         return state | {"source_tagger": None} if "crf_" in state else state
+
+    def __reduce__(self) -> tuple:
+        """Unlike a model file, a pickle or a copy keeps every parameter, and so can be refitted."""
+        return type(self), (), self.__getstate__() | {"source_tagger": self.source_tagger}
 
     def _decode(self, X: Any, fixed_tags: Corpus | None = None) -> np.ndarray:
         features = self._features(X)

@@ -81,16 +81,7 @@ def read_bitext(
         raise ValueError(
             "No tagged word could be linked. Check that row by row the pairs translate each other."
         )
-    scheme = detect_scheme(tags if needs_tags else labels)
-    if (
-        labels.words
-        and set(labels.words) != {"O"}
-        and (scheme is None) != (detect_scheme(labels) is None)
-    ):
-        raise ValueError(
-            f"The labelled text has tags such as {labels.words[:3]}, but the source tagger "
-            f"gives {tags.words[:3]}. Both must be of one task."
-        )
+    scheme = _common_scheme(tags if needs_tags else labels, labels)
     if scheme is not None:
         tags, labels = rewrite_tags(tags, "IOB2"), rewrite_tags(labels, "IOB2")
     source, text = pairs.source.without_columns(), text.without_columns()
@@ -100,6 +91,21 @@ def read_bitext(
 def tag_with(tagger: Any, text: Corpus) -> Corpus:
     """Any tagger's tags, coded."""
     return encode_tags(tagger.predict(object_array(list(text))), text.lengths)
+
+
+def _common_scheme(tags: Corpus, labels: Corpus) -> str | None:
+    if tags.words == ["O"]:
+        raise ValueError(
+            "Every source word is tagged O, so there is nothing to project. "
+            "Check that the source side comes first, in the source tagger's language."
+        )
+    scheme = detect_scheme(tags)
+    if set(labels.words) - {"O"} and (scheme is None) != (detect_scheme(labels) is None):
+        raise ValueError(
+            f"The labelled text has tags such as {labels.words[:3]}, but the source tagger "
+            f"gives {tags.words[:3]}. Both must be of one task."
+        )
+    return scheme
 
 
 def _fit_source_tagger(tagger: Any, text: Corpus, labels: Corpus) -> Any:

@@ -37,7 +37,7 @@ class ProjectionTagger(CrossLanguageTagger):
     source_tagger : tagger, default=None
         Takes source token lists. Wrap a fitted one in ``FrozenEstimator``; any other is cloned
         and fitted on the labelled source text. Not needed if ``y`` tags every pair. A fitted
-        model is saved without it.
+        model's file leaves it out.
     aligner : WordAligner, default=None
         Cloned and fitted, unless ``fit`` is given links. By default it links one to one.
     clusters : BrownClusters, default=None

@@ -9,6 +9,7 @@ from sklearn.utils import check_random_state, check_scalar
 from skda.corpus.coded import Corpus, encode
 from skda.project.base import CrossLanguageTagger
 from skda.project.bitext import read_bitext
+from skda.project.casing import in_lower_case
 from skda.project.glossing import best_partners
 from skda.project.sampling import most_telling
 from skda.tag import TokenFeatures
@@ -17,6 +18,7 @@ from skda.tag.denoiser import clusters_to_suit
 from skda.tag.features import fit_representation
 from skda.tag.properties import shapes
 
+_CASED_SHARE = 0.2
 _PATH_LENGTHS = (6, 10, None)
 
 
@@ -45,6 +47,8 @@ class ClusterTransferTagger(CrossLanguageTagger):
     ----------
     paths_ : dict of str to str
         Each target word's path in the source clusters.
+    uses_shapes_ : bool
+        False where the target script has no letter case.
     crf_ : CRFTagger
     classes_ : ndarray of shape (n_tags,)
 
@@ -93,18 +97,20 @@ class ClusterTransferTagger(CrossLanguageTagger):
         }
         tagged = (bitext.labeled, bitext.labels) if bitext.labels.words else (source, bitext.tags)
         text, tags = most_telling(*tagged, self.max_tokens, check_random_state(self.random_state))
-        described = _without_words(text.compact(), source_paths)
+        # A tagger that has learnt to trust capitals finds no names in a script without them.
+        self.uses_shapes_ = bool(in_lower_case(target).mean() > _CASED_SHARE)
+        described = self._without_words(text.compact(), source_paths)
         self.features_ = TokenFeatures(affix_length=0).fit(described)
         self._fit_crf(self.features_.transform(described), tags, bitext.scheme)
         return self
 
     def _describe(self, text: Corpus) -> SentenceFeatures:
-        return self.features_.transform(_without_words(text, self.paths_))
+        return self.features_.transform(self._without_words(text, self.paths_))
 
-
-def _without_words(text: Corpus, paths: dict[str, str]) -> Corpus:
-    """Each token as its shape, with its cluster at several depths as extra columns."""
-    return text.rename(
-        (shape, *(paths.get(word, "")[:length] for length in _PATH_LENGTHS))
-        for word, shape in zip(text.words, shapes(text.words), strict=True)
-    )
+    def _without_words(self, text: Corpus, paths: dict[str, str]) -> Corpus:
+        """Each token as its shape, with its cluster at several depths as extra columns."""
+        forms = shapes(text.words) if self.uses_shapes_ else [""] * len(text.words)
+        return text.rename(
+            (form, *(paths.get(word, "")[:length] for length in _PATH_LENGTHS))
+            for word, form in zip(text.words, forms, strict=True)
+        )

@@ -8,7 +8,7 @@ from skda.tag.denoise_spans import OUTSIDE, wordings
 from skda.tag.denoise_votes import Poll, count_labels
 
 _SAMPLE_SIZE = 300_000
-_SUREST_SHARE = 0.2
+_SUREST_SHARE = 0.4
 _HEAVY_NOISE = 0.07
 _SLIPS_TO_NOISE = 1.5  # slips are counted on the easiest spans alone
 

@@ -127,9 +127,10 @@ def test_saved_models_predict_alike_and_hold_no_source_tagger(english, kind, tmp
     skda.save(tagger, tmp_path / "model")
     for restored in (skda.load(tmp_path / "model"), pickle.loads(pickle.dumps(tagger))):
         assert list(restored.predict(SPANISH[0])) == list(tagger.predict(SPANISH[0]))
-        assert restored.source_tagger is None and not hasattr(restored, "labels_")
+        assert not hasattr(restored, "labels_")
+    assert skda.load(tmp_path / "model").source_tagger is None
     assert tagger.source_tagger is english
-    assert pickle.loads(pickle.dumps(clone(tagger))).source_tagger is not None
+    assert clone(pickle.loads(pickle.dumps(tagger))).fit(PAIRS).score(*SPANISH) > 0.6
 
 
 def test_same_model_whatever_the_threads(english, spanish):
@@ -148,6 +149,8 @@ def test_bad_input_is_named(english):
         ProjectionTagger(english).fit([(["a"], ["b"])], links=["1-1"])
     with pytest.raises(ValueError, match="links are empty"):
         ProjectionTagger(english).fit([(["a"], ["b"])], links=[""])
+    with pytest.raises(ValueError, match="tagged O"):
+        ProjectionTagger().fit([(["a"], ["b"])], [["O"]], links=["0-0"])
     with pytest.raises(ValueError, match="of one task"):
         ProjectionTagger(english).fit(PAIRS, labeled=([["a"]], [["DET"]]))
     with pytest.raises(ValueError, match="denoiser must be"):
