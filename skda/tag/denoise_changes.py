@@ -1,16 +1,16 @@
 """The record of what a denoiser changed, and why."""
 
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from skda.corpus.coded import UNKNOWN, Corpus, offsets_from
+from skda.corpus.coded import UNKNOWN, Corpus, object_array, offsets_from
 from skda.corpus.spans import Spans, span_positions
 from skda.tag.denoise_tokens import Outcome
 from skda.tag.denoise_votes import Poll
 
 _STEPS_TO_NEIGHBOURS = np.array([-1, 0, -2, 1])
-_LEAST_SHARE = 0.005
 
 
 class Change(NamedTuple):
@@ -69,7 +69,8 @@ def list_changes(record: dict[str, Any]) -> list[Change]:
     names = [*record["names"], None]
     n_grams = np.array(list(map(" ".join, record["neighbours"])), dtype=object)
     columns = zip(
-        *(record[name].tolist() for name in ("sentences", "starts", "old", "new", "votes")),
+        *(record[name].tolist() for name in ("sentences", "starts", "old", "new")),
+        _largest_first(record["names"], record["votes"]),
         record["texts"],
         n_grams.reshape(-1, len(_STEPS_TO_NEIGHBOURS)).tolist(),
         strict=True,
@@ -82,16 +83,22 @@ def list_changes(record: dict[str, Any]) -> list[Change]:
             " ".join(words),
             names[old],
             names[new],
-            _largest_first(names, votes),
+            votes,
             [n_gram for n_gram in dict.fromkeys(near) if n_gram],
         )
         for row, start, old, new, votes, words, near in columns
     ]
 
 
-def _largest_first(names: list, votes: list[float]) -> dict[Any, float]:
-    found = [(-share, label) for label, share in enumerate(votes) if share >= _LEAST_SHARE]
-    return {names[label]: round(-share, 2) for share, label in sorted(found)}
+def _largest_first(names: list, votes: np.ndarray) -> list[dict[Any, float]]:
+    percents = np.rint(votes.astype(np.float32) * 100).astype(np.int64)
+    rows, labels = np.nonzero(percents)
+    found = percents[rows, labels]
+    order = np.argsort(rows * 101 - found, kind="stable")
+    items = zip(
+        object_array(names)[labels[order]].tolist(), (found[order] / 100).tolist(), strict=True
+    )
+    return [dict(islice(items, n)) for n in np.count_nonzero(percents, axis=1).tolist()]
 
 
 def _supporters(poll: Poll, tokens: np.ndarray, winners: np.ndarray) -> np.ndarray:
