@@ -1,5 +1,15 @@
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
+
+
+@pytest.fixture(autouse=True, scope="session")
+def single_threaded_blas():
+    """On matrices this small, BLAS's threads only wait for each other."""
+    import scipy.linalg  # noqa: F401 (loads scipy's own BLAS, so that it is limited too)
+
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(scope="session")

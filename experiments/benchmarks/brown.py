@@ -92,7 +92,7 @@ def run_large() -> tuple[int, int, float, float]:
 
 
 def main() -> None:
-    compare(5_000, 200, with_pypi=True)
-    compare(25_000, 1000, with_pypi=False)
     header = ["tokens", "types", "seconds", "peak MB"]
     print_table("1000 clusters at scale", header, [in_fresh_process(run_large)])
+    compare(25_000, 1000, with_pypi=False)
+    compare(5_000, 200, with_pypi=True)

@@ -132,8 +132,9 @@ def main() -> None:
         runs = {
             "skda": in_fresh_process(run_skda, corpus),
             "sklearn-crfsuite": in_fresh_process(partial(run_peer, train=train_crfsuite), corpus),
-            "chaine": in_fresh_process(partial(run_peer, train=train_chaine), corpus),
         }
+        if corpus == "conll2002-es":  # chaine wraps CRFsuite too, so once is enough
+            runs["chaine"] = in_fresh_process(partial(run_peer, train=train_chaine), corpus)
         rows = [[name, *run._replace(predict=f"{run.predict:.3f}")] for name, run in runs.items()]
         ours = runs.pop("skda")
         for name, run in runs.items():
