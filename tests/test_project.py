@@ -10,7 +10,19 @@ import pytest
 import skda
 
 ROOT = Path(__file__).parents[1]
-LAYERS = "corpus io domains words classify tag project recipes persistence report cli".split()
+LAYERS = [
+    "corpus",
+    "io",
+    "domains",
+    "words",
+    "classify",
+    "tag",
+    "project",
+    "recipes",
+    "persistence",
+    "report",
+    "cli",
+]
 
 
 @pytest.mark.parametrize("layer", LAYERS)

@@ -59,7 +59,9 @@ class Decoder:
     ``fixed`` holds a tag's index for each token that must take it, and -1 elsewhere.
     """
 
-    def __init__(self, states: sparse.csr_array, transitions: np.ndarray, allowed: np.ndarray):
+    def __init__(
+        self, states: sparse.csr_array, transitions: np.ndarray, allowed: np.ndarray
+    ) -> None:
         # Kernels do not check bounds, and these arrays may come from a file.
         states.check_format()
         if not states.has_canonical_format or transitions.shape != (states.shape[1],) * 2:
