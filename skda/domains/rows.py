@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.utils import column_or_1d
 
 from skda.corpus.coded import Corpus, object_array
+from skda.corpus.tags import is_missing
 
 SOURCE = 1
 TARGET = -1
@@ -68,7 +69,7 @@ def has_label(y: Any) -> np.ndarray:
         return np.ones(len(y), dtype=bool)
     labels = label_array(y)
     if labels.dtype == object:
-        return ~np.fromiter(map(_is_missing, labels), dtype=bool, count=len(labels))
+        return ~np.fromiter(map(is_missing, labels), dtype=bool, count=len(labels))
     return labels == labels
 
 
@@ -100,12 +101,6 @@ def class_labels(y: Any) -> np.ndarray:
 def is_tag_list(label: Any) -> bool:
     """Whether one entry of ``y`` is a sentence's tags rather than a class."""
     return isinstance(label, list | tuple | np.ndarray)
-
-
-def _is_missing(label: Any) -> bool:
-    if label is None or type(label).__name__ == "NAType":
-        return True
-    return isinstance(label, float | np.floating) and bool(label != label)
 
 
 def count_rows(X: Any) -> int:
