@@ -1,7 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 RUN = $(VENV)/bin/python -m
-EXPERIMENTS = amazon robustness tuning taggers genres projection noisy estimate
+EXPERIMENTS = amazon robustness tuning taggers genres projection noisy estimate \
+	twitter crossdomain encoders cost
 
 .PHONY: help demo test lint experiments benchmark $(EXPERIMENTS)
 
@@ -36,6 +37,10 @@ genres: ## Liu and Zhao's table 2 on three genres of GUM
 projection: ## Yu and Zhao's ladder into Spanish, Dutch and Chinese
 noisy: $(VENV)/peers ## Denoising real distant labels, beside cleanlab
 estimate: ## Error of the label-free accuracy estimate
+twitter: ## Gui et al.'s adversarial tagger on tweets and chat, with its ablation
+crossdomain: ## Jia et al.'s tagger on biomedical text and technology news
+encoders: ## The pretrained encoders, each beside itself without adaptation
+cost: ## Each method's accuracy against its time to fit and to predict
 $(EXPERIMENTS): $(VENV)/installed
 	$(RUN) experiments.$@
 

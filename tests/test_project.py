@@ -18,6 +18,7 @@ LAYERS = [
     "classify",
     "tag",
     "project",
+    "neural",
     "recipes",
     "persistence",
     "report",
@@ -25,14 +26,26 @@ LAYERS = [
 ]
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_a_package_imports_only_from_those_above_it(layer):
-    files = [*(ROOT / "skda" / layer).rglob("*.py"), *(ROOT / "skda").glob(f"{layer}.py")]
-    assert files
-    for file in files:
+def imports():
+    """Each module's layer, beside the parts of each dotted name that it imports."""
+    for file in (ROOT / "skda").rglob("*.py"):
+        layer = file.relative_to(ROOT / "skda").parts[0].removesuffix(".py")
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("skda."):
-                assert node.module.split(".")[1] not in LAYERS[LAYERS.index(layer) + 1 :], file
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                package = node.module.split(".") if isinstance(node, ast.ImportFrom) else []
+                yield from ((file, layer, package + name.name.split(".")) for name in node.names)
+
+
+def test_a_package_imports_only_from_those_above_it():
+    for file, layer, (package, *inside) in imports():
+        if package == "skda" and inside and not layer.startswith("_"):
+            imported = skda._PACKAGE_OF.get(inside[0], inside[0])
+            assert imported not in LAYERS[LAYERS.index(layer) + 1 :], file
+
+
+def test_only_the_neural_package_imports_torch_or_transformers():
+    layers = {layer for _, layer, name in imports() if name[0] in ("torch", "transformers")}
+    assert layers <= {"neural"}
 
 
 @pytest.mark.parametrize("name", skda.__all__)
