@@ -1,20 +1,45 @@
-"""What experiments share: a cache that makes them resumable, timing, and tables."""
+"""What experiments share: a cache that makes them resumable, a parallel map, timing, tables."""
 
+import os
 import resource
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
+from importlib.machinery import ModuleSpec
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
-from joblib import Memory
+from joblib import Memory, Parallel, delayed, parallel_config
 
 RESULTS = Path("results")
 
 # Keyed by a function's arguments and own source: delete results/ after changing skda itself.
 cached = Memory(RESULTS / "cache", verbose=0).cache
+
+
+def each(function: Callable[..., Any], calls: Iterable[Sequence]) -> list:
+    """``[function(*call) for call in calls]``, on whichever joblib backend is in force."""
+    return Parallel(batch_size=1)(delayed(function)(*call) for call in calls)
+
+
+def launch(script: ModuleSpec) -> None:
+    """Run an experiment's ``main``; call it with ``__spec__``.
+
+    ``each`` then works on the cluster at DASK_SCHEDULER_ADDRESS, or else in JOBS processes.
+    """
+    # Workers cannot import __main__, so the script is imported again under its own name.
+    main = import_module(script.name).main
+    if os.environ.get("DASK_SCHEDULER_ADDRESS"):
+        from distributed import Client
+
+        with Client(), parallel_config("dask"):
+            main()
+    else:
+        with parallel_config(n_jobs=int(os.environ.get("JOBS", 1))):
+            main()
 
 
 def timed(function: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
