@@ -39,7 +39,7 @@ _MOST_SHARDS = 32
 _CONTEXTS_AT_ONCE = 64
 
 
-class _Scratch(NamedTuple):
+class Scratch(NamedTuple):
     """Room for one sentence."""
 
     scores: np.ndarray
@@ -55,7 +55,7 @@ class _Shard(NamedTuple):
 
     sentences: tuple[int, int]
     contexts: tuple[int, int]
-    scratch: _Scratch
+    scratch: Scratch
     context_errors: np.ndarray
     gradient: np.ndarray
     pair_mass: np.ndarray  # float64
@@ -63,7 +63,7 @@ class _Shard(NamedTuple):
 
 
 @lean_kernel
-def _expect(chain: Chain, scratch: _Scratch, length: int, weight: float) -> float:
+def expect(chain: Chain, scratch: Scratch, length: int, weight: float) -> float:
     """Add ``weight`` times the expected tags and transitions; return log Z."""
     scores, potentials, alpha, errors, scales, pair_mass = scratch
     log_z = exponentiate(scores, length, chain.width, potentials)
@@ -74,15 +74,15 @@ def _expect(chain: Chain, scratch: _Scratch, length: int, weight: float) -> floa
 
 
 @lean_kernel
-def _observe(
-    chain: Chain, scratch: _Scratch, labels: np.ndarray, weight: float, pair_counts: np.ndarray
+def observe(
+    chain: Chain, scratch: Scratch, labels: np.ndarray, weight: float, pair_counts: np.ndarray
 ) -> float:
     """Take ``weight`` times the labels' counts off the expected ones; return log Z(labels)."""
     width, scores, errors, logs = chain.width, scratch.scores, scratch.errors, chain.logs
     for label in labels:
         if label < 0:
             fix_labels(scores, labels, width)
-            return _expect(chain, scratch, len(labels), -weight)
+            return expect(chain, scratch, len(labels), -weight)
     score = (len(labels) - 1) * chain.shift
     for t in range(len(labels)):
         score += scores[t * width + labels[t]]
@@ -117,8 +117,8 @@ def _shard_loss(
                 scores[(token - first) * width + labels[token]] -= margin
         for at in range(0, (end - first) * width, LANES):
             store(errors, at, spread(0.0))
-        loss += weight * _expect(chain, scratch, end - first, weight)
-        loss -= weight * _observe(chain, scratch, labels[first:end], weight, shard.pair_counts)
+        loss += weight * expect(chain, scratch, end - first, weight)
+        loss -= weight * observe(chain, scratch, labels[first:end], weight, shard.pair_counts)
         add_context_errors(design.contexts, first, end, width, errors, shard.context_errors)
         add_gradient(design.token_entries, first, end, layout, errors, shard.gradient)
         # Sums over a whole corpus would outgrow float32.
@@ -206,7 +206,7 @@ class NegativeLogLikelihood:
         return _Shard(
             sentences,
             share(self.design.context_entries.bounds),
-            _Scratch._make([*rows, aligned_zeros(longest), aligned_zeros(n_pairs)]),
+            Scratch._make([*rows, aligned_zeros(longest), aligned_zeros(n_pairs)]),
             np.split(self.context_errors, n_shards)[i],
             self.gradients[i],
             pair_mass=np.zeros(n_pairs),
