@@ -8,10 +8,21 @@ import numpy as np
 from skda.corpus.coded import UNKNOWN, Corpus, index_of, look_up, object_array, offsets_from
 from skda.corpus.tags import encode_tags, is_missing
 
-SCHEMES = ("IO", "IOB1", "IOB2", "BIOES")
-_PREFIXES = "OBIES?"
-_UNTYPED = set("OBIES")
-_O, _B, _I, _E, _S, _UNKNOWN = range(len(_PREFIXES))
+# Each scheme's prefixes for a span's first, inner and last token, and for a span of one token.
+# IOB1 also has B, for a span that touches another of its type.
+_SPELLINGS = {
+    "IO": "IIII",
+    "IOB1": "IIII",
+    "IOB2": "BIIB",
+    "BIOES": "BIES",
+    "BILOU": "BILU",
+    "BMES": "BMES",
+}
+SCHEMES = tuple(_SPELLINGS)
+SCHEMES_WITH_ENDS = ("BIOES", "BILOU", "BMES")
+_O, _B, _I, _E, _S, _UNKNOWN = range(6)
+_ROLES = {"O": _O, "B": _B, "I": _I, "M": _I, "E": _E, "L": _E, "S": _S, "U": _S}
+_TYPED = tuple(f"{prefix}-" for prefix in _ROLES if prefix != "O")
 
 
 class Spans(NamedTuple):
@@ -29,32 +40,41 @@ def split_tag(tag: str) -> tuple[str, str]:
 
 
 def plain_tag(tag: str, scheme: str | None) -> str:
-    """What a BIOES tag becomes in another scheme, where no like span precedes it."""
-    if scheme in (None, "BIOES") or tag == "O":
+    """What a tag becomes in a scheme that says no more than its own, after no like span."""
+    if scheme is None or tag == "O":
         return tag
-    return ("B" if scheme == "IOB2" and tag[0] in "BS" else "I") + tag[1:]
+    return _SPELLINGS[scheme][_ROLES[tag[0]] - _B] + tag[1:]
+
+
+def prefixes_of(scheme: str) -> set[str]:
+    """The letters with which a scheme's tags begin, other than ``O``."""
+    return set(_SPELLINGS[scheme] + "B" * (scheme == "IOB1"))
 
 
 def are_span_tags(tags: Sequence) -> bool:
     """Whether a tag set marks spans. Parts of speech that include ``O`` or ``S`` do not."""
-    if set(tags) <= _UNTYPED:
-        return "B" in tags and ("I" in tags or "E" in tags)
+    if _are_untyped(tags):
+        return "B" in tags and ("I" in tags or "E" in tags or {"L", "U"} <= set(tags))
     typed = [tag for tag in tags if tag not in ("O", "B", "I")]
-    return all(isinstance(tag, str) and tag[:2] in ("B-", "I-", "E-", "S-") for tag in typed)
+    return all(isinstance(tag, str) and tag.startswith(_TYPED) for tag in typed)
+
+
+def _are_untyped(tags: Sequence) -> bool:
+    return any(set(tags) <= {"O", *_SPELLINGS[scheme]} for scheme in SCHEMES_WITH_ENDS)
 
 
 class _Tokens:
     """Each token's prefix and type, beside those of its neighbours in the sentence."""
 
     def __init__(self, tags: Corpus) -> None:
-        if not (are_span_tags(tags.words) or set(tags.words) <= _UNTYPED):
+        if not (are_span_tags(tags.words) or _are_untyped(tags.words)):
             raise ValueError(
                 f"Span tags look like O, B-PER or I-PER, but these include {tags.words[:8]}. "
                 "For parts of speech, use token accuracy."
             )
         parts = [split_tag(tag) for tag in tags.words]
         self.types = sorted({kind for prefix, kind in parts if prefix != "O"})
-        prefixes = [_PREFIXES.index(prefix) for prefix, _ in parts]
+        prefixes = [_ROLES[prefix] for prefix, _ in parts]
         self.prefix = np.array([*prefixes, _UNKNOWN], dtype=np.int8)[tags.ids]
         self.inside = (self.prefix != _O) & (self.prefix != _UNKNOWN)
         kinds = tags.translate(look_up([kind for _, kind in parts], index_of(self.types)))
@@ -87,28 +107,30 @@ def check_span_spelling(tags: Sequence) -> None:
         return
     for tag in names:
         meant = "O" if tag.strip() == "0" else tag.strip()[:1].upper() + tag.strip()[1:]
-        if meant != tag and (meant == "O" or meant[:2] in ("B-", "I-", "E-", "S-")):
+        if meant != tag and (meant == "O" or meant.startswith(_TYPED)):
             raise ValueError(f"The tag {tag!r} stands among span tags. Write it as {meant!r}.")
 
 
 def without_stray_tags(tags: Corpus, scheme: str | None) -> Corpus:
-    """The tags with any ``S-`` and ``E-`` respelled, unless the scheme is BIOES."""
-    if scheme in (None, "BIOES"):
+    """The tags, with those respelled whose prefix belongs to another scheme."""
+    if scheme is None:
         return tags
-    return encode_tags(tags.rename(plain_tag(t, scheme) if t[0] in "SE" else t for t in tags.words))
+    own = prefixes_of(scheme)
+    return encode_tags(tags.rename(t if t[0] in own else plain_tag(t, scheme) for t in tags.words))
 
 
 def detect_scheme(tags: Corpus) -> str | None:
     """The scheme that coded tags follow, or ``None`` where they mark no spans."""
     if not are_span_tags(tags.words):
         return None
-    prefixes = {split_tag(tag)[0] for tag in tags.words}
+    prefixes = [split_tag(tag)[0] for tag in tags.words]
     # Real files hold a few ill-formed spans, so the majority decides.
     tokens = _Tokens(tags)
     closed = np.isin(tokens.prefix, (_E, _S))
     unclosed = tokens.inside & ~closed & ~np.roll(tokens.continues, -1) & ~_before_unknown(tags)
     if closed.sum() > unclosed.sum():
-        return "BIOES"
+        counts = tags.counts()
+        return max(SCHEMES_WITH_ENDS, key=lambda s: counts @ np.isin(prefixes, [*_SPELLINGS[s]]))
     if "B" not in prefixes:
         return "IO"
     opening = tokens.prefix[tokens.inside & ~tokens.after_same_type & (tokens.previous != _UNKNOWN)]
@@ -128,7 +150,7 @@ def find_spans(tags: Corpus, strict_scheme: str | None = None) -> Spans:
             clashes = (tokens.prefix == _B) & (tokens.previous == _B) & ~tokens.after_same_type
             starts = starts + ((first == _B) & ~tokens.after_same_type[starts])
             well_formed = (starts < ends) & ~np.append(clashes, False)[ends]
-        elif strict_scheme == "BIOES":
+        elif strict_scheme in SCHEMES_WITH_ENDS:
             well_formed = (first == _S) | ((first == _B) & (last == _E))
         else:
             well_formed = first == (_B if strict_scheme == "IOB2" else _I)
@@ -159,9 +181,11 @@ def write_spans(
         prefix[spans.starts[touching[spans.starts]]] = _B
     elif scheme != "IO":
         prefix[spans.starts] = _B
-    if scheme == "BIOES":
+    letters = _SPELLINGS["BIOES"]
+    if scheme in SCHEMES_WITH_ENDS:
+        letters = _SPELLINGS[scheme]
         prefix[spans.ends - 1] = np.where(spans.ends - spans.starts == 1, _S, _E)
-    names = ["O"] + [f"{p}-{name}" if name else p for name in spans.types for p in "BIES"]
+    names = ["O"] + [f"{p}-{name}" if name else p for name in spans.types for p in letters]
     ids = 4 * kind + prefix
     if unknown is not None:
         ids[unknown] = UNKNOWN
@@ -176,12 +200,13 @@ def rewrite_tags(tags: Corpus, scheme: str) -> Corpus:
     """
     unknown = tags.ids == UNKNOWN
     if unknown.any() and scheme != "IO":
-        if detect_scheme(tags) == scheme:
+        own = detect_scheme(tags)
+        if own == scheme or (own in SCHEMES_WITH_ENDS and scheme in SCHEMES_WITH_ENDS):
             return encode_tags(without_stray_tags(tags, scheme))
         tokens = _Tokens(tags)
         if scheme != "IOB1":
             unknown |= (tokens.previous == _UNKNOWN) & np.isin(tokens.prefix, (_I, _E))
-        if scheme == "BIOES":
+        if scheme in SCHEMES_WITH_ENDS:
             unknown |= _before_unknown(tags) & np.isin(tokens.prefix, (_B, _I))
     return write_spans(find_spans(tags), tags.offsets, scheme, unknown)
 
@@ -193,7 +218,7 @@ def convert_tags(y: Any, scheme: str) -> np.ndarray:
     ----------
     y : sequence of tag lists
         In any scheme. Unlabelled sentences and unknown tags stay ``None``.
-    scheme : {"IO", "IOB1", "IOB2", "BIOES"}
+    scheme : {"IO", "IOB1", "IOB2", "BIOES", "BILOU", "BMES"}
 
     Returns
     -------
@@ -215,14 +240,15 @@ def allowed_transitions(tags: Sequence, scheme: str | None) -> np.ndarray:
     allowed = np.ones((len(tags) + 1, len(tags) + 1), dtype=bool)
     if scheme in (None, "IO"):
         return allowed
-    prefix, kind = np.array([*map(split_tag, tags), ("O", "")]).T
-    is_open = np.isin(prefix, ("B", "I"))[:, None]
+    letters, kind = np.array([*map(split_tag, tags), ("O", "")]).T
+    prefix = look_up(letters, _ROLES)
+    is_open = np.isin(prefix, (_B, _I))[:, None]
     extends = is_open & (kind[:, None] == kind)
     if scheme == "IOB1":
-        return extends | (prefix != "B")
+        return extends | (prefix != _B)
     if scheme == "IOB2":
-        return extends | (prefix != "I")
-    return np.where(np.isin(prefix, ("I", "E")), extends, ~is_open)
+        return extends | (prefix != _I)
+    return np.where(np.isin(prefix, (_I, _E)), extends, ~is_open)
 
 
 def _check_scheme(scheme: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from skda.io import limits
 from skda.io.errors import FilePath, InputError, warn
 
-SPAN_TAG = re.compile(r"O|[BIES]-.+", re.IGNORECASE)
+SPAN_TAG = re.compile(r"O|[BIESLUM]-.+", re.IGNORECASE)
 # A column of whole numbers with an empty cell is often saved as 1.0, 2.0.
 _IDLE_ENDING = re.compile(r"-?\d+\.0+|[\w ]{3,}\.")
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060"))
