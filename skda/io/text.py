@@ -1,6 +1,5 @@
 """Files, gzipped files and standard input as lines of text."""
 
-import codecs
 import gzip
 import io
 import sys
@@ -12,17 +11,11 @@ from itertools import chain
 from typing import Any
 
 from skda.io import limits
+from skda.io.decoding import decode_blocks
 from skda.io.errors import STANDARD_STREAM, FilePath, InputError
 
 _BLOCK_BYTES = 2**18
-_SAMPLE_BYTES = 2**11
-_ASCII = bytes(range(1, 128))
 _GZIP_MAGIC = b"\x1f\x8b"
-# One legacy encoding for each script: near relatives cannot be told apart in a short file.
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "gb18030", "big5", "cp932", "cp949"),
-)
 
 
 class _CountedReader:
@@ -71,60 +64,6 @@ def _unpack(packed: Any, path: FilePath) -> Iterator[bytes]:
                     "the limit. If that is meant, unpack it first.",
                 )
             yield block
-
-
-def decode_blocks(blocks: Iterable[bytes], path: FilePath, encoding: str | None) -> Iterator[str]:
-    """Decode bytes, in the encoding that chardet finds unless one is given."""
-    blocks, line = iter(blocks), 1
-    if encoding is None:
-        # ASCII says nothing of the encoding, so the question waits for the first other block.
-        for block in blocks:
-            if not block.isascii() or b"\0" in block:
-                break
-            line += block.count(b"\n")
-            yield block.decode()
-        else:
-            return
-        block += next(blocks, b"")
-        blocks = chain([block], blocks)
-        encoding = _detect_encoding(block, path)
-    decoder = _decoder(encoding, path)
-    try:
-        for block in blocks:
-            text = decoder.decode(block)
-            line += text.count("\n")
-            yield text
-        yield decoder.decode(b"", final=True)
-    except UnicodeError as error:
-        if isinstance(error, UnicodeDecodeError):
-            line += error.object[: error.start].count(b"\n")
-        problem = f"this is not {encoding} text. Name the file's encoding with --encoding."
-        raise InputError(path, problem, line) from None
-
-
-def _detect_encoding(block: bytes, path: FilePath) -> str:
-    import chardet
-
-    # With a short sample, a damaged byte further on is an error, not a vote for another encoding.
-    start = max(0, len(block) - len(block.lstrip(_ASCII)) - _SAMPLE_BYTES // 8)
-    sample = block[start : start + _SAMPLE_BYTES]
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
-    if found["encoding"] is None:
-        raise InputError(
-            path,
-            "this does not look like text. Save it as text, CSV or .xlsx, or if it is text, "
-            "name its encoding with --encoding.",
-        )
-    return found["encoding"]
-
-
-def _decoder(encoding: str, path: FilePath) -> codecs.IncrementalDecoder:
-    try:
-        "".encode(encoding)
-        return codecs.getincrementaldecoder(encoding)()
-    except LookupError:
-        problem = f"there is no encoding {encoding!r}. Try utf-8, utf-16, cp1252 or gb18030."
-        raise InputError(path, problem) from None
 
 
 def iter_text(blocks: Iterable[bytes], path: FilePath, encoding: str | None) -> Iterator[str]:

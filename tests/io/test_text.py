@@ -19,6 +19,11 @@ CHINESE = ["这个水壶很好用", "质量太差了，不推荐"]
         *[(WESTERN, e) for e in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")],
         *[(CHINESE, e) for e in ("utf-8", "utf-16", "gb18030")],
         (["Очень хороший чайник, рекомендую"], "cp1251"),
+        (["Czajnik działa świetnie, choć pokrywka jest trochę luźna."], "cp1250"),
+        (["Konvice se rozbila hned první týden, nikomu ji nedoporučuji."], "cp1250"),
+        (["Ο βραστήρας χάλασε την πρώτη εβδομάδα."], "cp1253"),
+        (["Su ısıtıcısı ilk haftada bozuldu, kimseye tavsiye etmiyorum, çok kötüydü."], "cp1254"),
+        (["La cafetera llegó rota, y además la atención al cliente fue pésima."], "mac-roman"),
     ],
 )
 def test_encodings_and_line_endings(tmp_path, lines, encoding, ending):
@@ -55,12 +60,14 @@ def test_a_given_encoding_is_used(tmp_path):
     ("content", "encoding", "message"),
     [
         ("señor\n".encode() * 1000 + b"se\xf1or\n", None, "line 1001: .*--encoding"),
+        ("señor\n".encode() * 2 + b"se\xf1or\n", None, "line 3: .*--encoding"),
+        ("防不胜防".encode("gb18030"), None, "as well be .* as gb18030.*--encoding"),
         (b"ok\ncaf\xe9\n", "utf-8", "line 2: .*--encoding"),
         (b"ok", "rot13", "no encoding 'rot13'"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), None, "does not look like text"),
         (gzip.compress(b"some text" * 100)[:-9], None, "cut or damaged"),
     ],
-    ids=["mixed", "wrong", "unknown", "binary", "cut"],
+    ids=["mixed", "mixed early", "ambiguous", "wrong", "unknown", "binary", "cut"],
 )
 def test_errors_name_the_cause(tmp_path, content, encoding, message):
     (tmp_path / "f").write_bytes(content)
