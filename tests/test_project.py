@@ -20,6 +20,7 @@ LAYERS = [
     "project",
     "neural",
     "recipes",
+    "bulk",
     "persistence",
     "report",
     "cli",

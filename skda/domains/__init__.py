@@ -1,10 +1,9 @@
 """One convention for source and target rows, and the tools that follow it."""
 
+from skda._lazy import on_first_use
 from skda.domains.pipeline import DomainPipeline
 from skda.domains.routing import DomainAwareMixin, call_inner, fit_inner, takes_unlabeled
 from skda.domains.rows import Roles, row_roles, take_rows
-from skda.domains.scorers import importance_weighted_scorer, reverse_validation_scorer
-from skda.domains.split import DomainSplit, out_of_fold_predict
 from skda.domains.stacking import stack_domains
 from skda.domains.wrapper import LabeledOnly, labeled_rows
 
@@ -25,3 +24,10 @@ __all__ = [
     "take_rows",
     "takes_unlabeled",
 ]
+
+# These import much of scikit-learn that predicting does not need.
+__getattr__ = on_first_use(
+    __name__,
+    dict.fromkeys(("DomainSplit", "out_of_fold_predict"), "split")
+    | dict.fromkeys(("importance_weighted_scorer", "reverse_validation_scorer"), "scorers"),
+)
