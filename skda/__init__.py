@@ -1,7 +1,6 @@
 """Text classifiers and taggers for a domain or language that has no labels."""
 
-from importlib import import_module
-from typing import Any
+from skda._lazy import on_first_use
 
 __version__ = "0.1.0"
 
@@ -46,14 +45,7 @@ _NAMES_BY_PACKAGE = {
 _PACKAGE_OF = {name: package for package, names in _NAMES_BY_PACKAGE.items() for name in names}
 
 __all__ = sorted(_PACKAGE_OF)
-
-
-def __getattr__(name: str) -> Any:
-    if name in ("io", "report"):
-        return import_module(f"skda.{name}")
-    if name not in _PACKAGE_OF:
-        raise AttributeError(f"module 'skda' has no attribute {name!r}")
-    return getattr(import_module(f"skda.{_PACKAGE_OF[name]}"), name)
+__getattr__ = on_first_use(__name__, _PACKAGE_OF | {"io": "io", "report": "report"})
 
 
 def __dir__() -> list[str]:

@@ -2,12 +2,14 @@
 
 import atexit
 import gc
+import logging
 import signal
 import sys
 import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import click
@@ -19,6 +21,14 @@ class MistakeError(click.ClickException):
     """Something that the user can put right."""
 
     exit_code = 2
+
+
+def be_quiet() -> None:
+    """Show no notes, progress or library notices for the rest of this command."""
+    context, logger = click.get_current_context(), logging.getLogger("skda")
+    context.meta["skda.quiet"] = True
+    context.call_on_close(partial(logger.setLevel, logger.level))
+    logger.setLevel(logging.ERROR)
 
 
 def note(message: str) -> None:
@@ -48,7 +58,7 @@ def _exiting_on_sigterm() -> Iterator[None]:
 def _collecting_seldom() -> Iterator[None]:
     """Imports and rows make many objects but few cycles, so frequent searches only cost time."""
     before = gc.get_threshold()
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)  # the search at exit alone is a tenth of a short command
     try:
         yield

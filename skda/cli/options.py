@@ -1,9 +1,13 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import click
+
+from skda.cli.console import be_quiet
+from skda.cli.startup import import_scikit_learn
 
 FILE = click.Path(allow_dash=True, readable=False)
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
@@ -16,8 +20,15 @@ def _delimiter(_: click.Context, __: click.Parameter, value: str | None) -> str 
     return value
 
 
-def _remember_quiet(context: click.Context, _: click.Parameter, value: bool) -> None:
-    context.meta["skda.quiet"] = value
+def _prepared(command: Callable) -> Callable:
+    @wraps(command)
+    def run(*, quiet: bool, **options: Any) -> None:
+        if quiet:
+            be_quiet()
+        import_scikit_learn()
+        command(**options)
+
+    return run
 
 
 def together(*options: Callable) -> Callable:
@@ -41,14 +52,8 @@ def output(metavar: str, required: bool = True) -> Callable:
 
 common = together(
     click.option("--encoding", metavar="NAME", help="Of every input file; detected if not given."),
-    click.option(
-        "-q",
-        "--quiet",
-        is_flag=True,
-        expose_value=False,
-        callback=_remember_quiet,
-        help="Show no progress.",
-    ),
+    click.option("-q", "--quiet", is_flag=True, help="Show no progress."),
+    _prepared,
 )
 tables = together(
     click.option(

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import make_scorer
 
 from skda.corpus.coded import Corpus, index_of, look_up, object_array, offsets_from
 from skda.corpus.spans import Spans, are_span_tags, check_span_spelling, detect_scheme, find_spans
@@ -131,7 +130,3 @@ def tagging_score(y_true: Any, y_pred: Any, tags: list, sample_weight: Any = Non
     """Span F1 where a tagger's tags mark spans, else token accuracy."""
     metric = span_f1 if are_span_tags(tags) else token_accuracy
     return metric(y_true, y_pred, sample_weight=sample_weight)
-
-
-span_f1_scorer = make_scorer(span_f1)
-token_accuracy_scorer = make_scorer(token_accuracy)
