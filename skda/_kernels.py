@@ -1,18 +1,65 @@
 """How hot loops are compiled and spread over cores."""
 
+import logging
+import os
+import sys
+import threading
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
-from joblib import cpu_count, effective_n_jobs
+from joblib import cpu_count
+from joblib.parallel import get_active_backend
+from numba.core import event
+
+
+class _CompilationNotice(event.Listener):
+    """Says once why the process has gone quiet. Loading a cached kernel is no such event."""
+
+    given = False
+
+    def on_start(self, compilation: Any) -> None:
+        dispatcher = compilation.data["dispatcher"]
+        if self.given or not dispatcher.py_func.__module__.startswith("skda."):
+            return
+        self.given = True
+        later = "Later runs reuse it."
+        if dispatcher.stats.cache_path is None:
+            later = "To do so only once, set NUMBA_CACHE_DIR to a folder that you can write to."
+        logging.getLogger("skda").warning(
+            "skda is compiling code for this machine, which takes up to 20 seconds. %s", later
+        )
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompilationNotice())
+
+
+@cache
+def _source_digest(module: str) -> str:
+    """A checksum of a module's source, and of every part of skda that it draws on."""
+    names = [module]
+    for name in names:
+        homes = (getattr(value, "__module__", "") for value in vars(sys.modules[name]).values())
+        names += sorted({home for home in homes if str(home).startswith("skda.")} - set(names))
+    sources = (Path(str(sys.modules[name].__file__)).read_bytes() for name in names)
+    return f"{zlib.crc32(b''.join(sources)):08x}"
 
 
 def _compiler(**options: Any) -> Callable[[Callable], Any]:
     def compile_on_first_use(function: Callable) -> Any:
+        # numba names its cache files by this. Its own test of their age misses changes to other
+        # files, and fails on an earlier version's files if these name a class that has gone.
+        function.__qualname__ += f"_{_source_digest(function.__module__)}"
         dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
         # With no writable folder at all, each process compiles for itself.
         with suppress(RuntimeError):
@@ -34,9 +81,17 @@ vector_kernel = _compiler(fastmath={"reassoc", "contract", "nsz", "arcp"})
 
 def thread_count(n_jobs: int | None) -> int:
     """Threads to use: ``None`` is every core, or a joblib worker's share of them."""
-    if n_jobs is None:
-        return min(numba.config.NUMBA_NUM_THREADS, cpu_count())  # type: ignore[attr-defined]
-    return effective_n_jobs(n_jobs)
+    # joblib's effective_n_jobs would count a whole cluster's cores.
+    if n_jobs == 0:
+        raise ValueError("n_jobs cannot be 0. Give a number of threads, or None for every core.")
+    if n_jobs is not None:
+        return n_jobs if n_jobs > 0 else max(cpu_count() + 1 + n_jobs, 1)
+    is_side_thread = threading.current_thread() is not threading.main_thread()
+    if is_side_thread and get_active_backend()[0].nesting_level:
+        return 1
+    # joblib and Dask tell a worker process its share through these.
+    shares = (os.environ.get(name, "") for name in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS"))
+    return max(min([cpu_count(), *(int(share) for share in shares if share.isdecimal())]), 1)
 
 
 @contextmanager

@@ -6,12 +6,12 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
+from skda._kernels import thread_count
 from skda._progress import progress
 from skda.corpus.coded import Corpus, index_of, look_up, object_array
 from skda.io.errors import FilePath
@@ -182,7 +182,7 @@ class WordVectors(TransformerMixin, BaseEstimator):
             "window": self.window,
             "min_count": int(counts[-1]),
             "sg": int(self.skip_gram),
-            "workers": effective_n_jobs(self.n_jobs),
+            "workers": thread_count(1 if self.n_jobs is None else self.n_jobs),
             "seed": seed,
         }
         if self.algorithm == "fasttext":
