@@ -72,7 +72,7 @@ def find_named_header(rows: Sequence[Row], given: Collection[str] = ()) -> int |
     for at, row in enumerate(rows[:_TITLE_ROWS]):
         named = named_columns(row, given)
         if named and (widths[at] > 1 or max(widths) == 1 or at == 0):
-            is_data = _recurs(rows, at, named) and len(named) < 2
+            is_data = len(named) < 2 and _recurs(rows, at, named)
             # Rows above a header are a title, unless they look like the rows below it.
             if not is_data and (len(named) > 1 or widths[:at].count(widths[at]) < 2):
                 found.append((-min(len(named), 2), -min(widths[at], 2), at))

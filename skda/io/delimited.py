@@ -4,7 +4,7 @@ import csv
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import repeat
+from itertools import islice, repeat
 from operator import call
 
 from skda.io import limits
@@ -14,6 +14,7 @@ from skda.io.source import Row
 # In order of preference: prose holds commas often, semicolons seldom and tabs hardly ever.
 DELIMITERS = "\t;,|"
 NO_DELIMITER = "\0"
+_SAMPLE_RECORDS = 200
 
 
 def iter_records(lines: Iterable[str], delimiter: str, path: FilePath) -> Iterator[Row]:
@@ -64,7 +65,7 @@ def sample_records(lines: list[str], delimiter: str) -> list[Row]:
     """The records that are not empty among a file's first lines, as far as they can be read."""
     rows = []
     with suppress(InputError):
-        for row in iter_records(lines, delimiter, ""):
+        for row in islice(iter_records(lines, delimiter, ""), _SAMPLE_RECORDS):
             if any(map(str.strip, row.cells)):
                 rows.append(row)
     return rows

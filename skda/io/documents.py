@@ -7,15 +7,21 @@ from collections.abc import Sequence
 from skda.io.columns import find_column, label_candidates, text_candidates
 from skda.io.errors import FilePath, InputError, quoted, warn
 from skda.io.labels import check_spellings, common_spellings
+from skda.io.regular import IrregularError, regular_columns
 from skda.io.source import Row, Source
 from skda.io.tables import Layout, Table, open_table
 from skda.io.workbook import as_text
 
 
 class Documents:
-    """A table, and the columns that hold its text and, if ``labeled``, its labels."""
+    """A table, and the columns that hold its text and, if ``labeled``, its labels.
 
-    def __init__(self, source: Source, layout: Layout, labeled: bool) -> None:
+    ``whole`` promises that the rows will not be streamed, which makes ``read`` quicker.
+    """
+
+    def __init__(self, source: Source, layout: Layout, labeled: bool, whole: bool = False) -> None:
+        is_text = source.workbook is None and not source.is_folder
+        self._text = source.spare_pieces() if whole and is_text else None
         self.table: Table = open_table(source, layout, labeled)
         self.path = source.path
         if not self.table.sample:
@@ -97,21 +103,48 @@ class Documents:
 
     def read(self) -> tuple[list[str], list[str | None]]:
         """The text and label of every row that has text."""
-        texts, labels, blank = [], [], []
-        for row in self.table.rows:
-            label = "" if self.label_at is None else self._cell(row, self.label_at).strip()
-            if text := clean_text(self.text(row)):
-                texts.append(text)
-                labels.append(label or None)
-            elif label:
-                blank.append(row.line)
+        try:
+            texts, cells = self._read_at_once()
+        except IrregularError:
+            texts, cells = self._read_by_row()
         if not texts:
             raise InputError(self.path, "it has no text. Check that it is the right file.")
-        if blank:
+        written = Counter(cells)
+        counts: Counter = Counter()
+        for cell, count in written.items():
+            counts[cell.strip()] += count
+        del counts[""]
+        spelling = common_spellings(counts)
+        check_spellings(spelling, self.path, "--label-column")
+        label_of = {cell: spelling.get(cell.strip()) for cell in written}
+        return texts, list(map(label_of.__getitem__, cells))
+
+    def _read_at_once(self) -> tuple[list[str], list[str]]:
+        if self._text is None or len(self.text_at) > 1:
+            raise IrregularError
+        places = self.text_at + ([] if self.label_at is None else [self.label_at])
+        cells, *labels = regular_columns(self.table, self._text, places)
+        texts = list(map(clean_text, cells))
+        if self.table.names and clean_text(self.table.names[places[0]]) in texts:
+            raise IrregularError  # perhaps the header again
+        if not labels:
+            return (texts := list(filter(None, texts))), [""] * len(texts)
+        if not all(texts):
+            raise IrregularError  # the warning names a line
+        return texts, labels[0]
+
+    def _read_by_row(self) -> tuple[list[str], list[str]]:
+        self._text = None
+        texts, labels, blank = [], [], []
+        for row in self.table.rows:
+            label = "" if self.label_at is None else self._cell(row, self.label_at)
+            if text := clean_text(self.text(row)):
+                texts.append(text)
+                labels.append(label)
+            elif label.strip():
+                blank.append(row.line)
+        if blank and texts:
             warn(self.path, f"left out {len(blank)} rows with no text, from line {blank[0]} on.")
-        spelling = common_spellings(Counter(filter(None, labels)))
-        if check_spellings(spelling, self.path, "--label-column"):
-            labels = list(map(spelling.get, labels))
         return texts, labels
 
 
@@ -160,7 +193,7 @@ def read_labeled(
     """
     columns = _names(text_column), _names(label_column)
     layout = Layout(*columns, delimiter=delimiter, header=header, sheet=sheet)
-    return Documents(Source(path, encoding), layout, labeled=True).read()
+    return Documents(Source(path, encoding), layout, labeled=True, whole=True).read()
 
 
 def read_texts(
@@ -182,4 +215,4 @@ def read_texts(
     True
     """
     layout = Layout(_names(text_column), delimiter=delimiter, header=header, sheet=sheet)
-    return Documents(Source(path, encoding), layout, labeled=False).read()[0]
+    return Documents(Source(path, encoding), layout, labeled=False, whole=True).read()[0]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, tee
 from pathlib import PurePath
 
 from skda.io import limits
@@ -76,6 +76,11 @@ class Source:
         if self.is_folder:
             raise InputError(self.path, "this is a folder. Give a file.")
         return chain([self.head], self._rest)
+
+    def spare_pieces(self) -> Iterator[str]:
+        """The whole text for a second reader. What one has read and the other not is held."""
+        self._rest, spare = tee(self._rest)
+        return chain([self.head], spare)
 
     def lines(self) -> Iterator[str]:
         """The whole text, in lines."""
