@@ -19,6 +19,7 @@ from skda._progress import progress
 from skda.corpus.coded import Corpus, encode, index_of, look_up, object_array, offsets_from
 from skda.project.agreement import Side, align_pairs
 from skda.project.hmm import N_NEAR, REACH
+from skda.project.in_step import check_in_step
 from skda.project.lexicon import Lexicon, add_counts, build_lexicon, entries
 from skda.project.pairs import Links, Pairs
 from skda.project.symmetrize import SYMMETRIZATIONS, symmetrize
@@ -99,9 +100,13 @@ class WordAligner(TransformerMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None) -> "WordAligner":
-        """Learn from pairs of token lists, source then target."""
+        """Learn from pairs of token lists, source then target.
+
+        Raises ``LinkError`` where the sides are out of step, as they are after a lost line.
+        """
         self._check_parameters()
         pairs = Pairs.from_pairs(X)
+        check_in_step(pairs)
         stems = [self._stems(side) for side in (pairs.source, pairs.target)]
         self.source_words_, self.target_words_ = (side.words for side in stems)
         self.source_counts_, self.target_counts_ = (side.counts() for side in stems)

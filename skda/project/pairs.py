@@ -55,7 +55,7 @@ class Pairs:
 
 
 class LinkError(ValueError):
-    """Links that do not fit their sentence pair; ``row`` counts from 0."""
+    """A sentence pair that cannot be linked, or whose links do not fit; ``row`` counts from 0."""
 
     def __init__(self, row: int, cause: str) -> None:
         super().__init__(row, cause)

@@ -3,9 +3,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import GridSearchCV, ShuffleSplit
 from sklearn.pipeline import make_pipeline
 
 import skda
@@ -181,3 +183,23 @@ def test_differing_segmentations_are_scored_by_character():
     found = tags_by_character([["北京大学", "在北", "京"]], [["B-ORG", "O", "B-LOC"]])
     assert span_f1(gold, found) == 0.5
     assert tags_by_character([["你好", "吗"]], [["VERB", None]])[0] == ["VERB", "VERB", None]
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_a_grid_search_scores_on_tagged_target_sentences(english, routing):
+    search = GridSearchCV(
+        ProjectionTagger(english),
+        {"max_tokens": [1, 400_000]},
+        scoring=lambda model, *_: model.score(*SPANISH),
+        cv=ShuffleSplit(1, test_size=1, random_state=0),
+        error_score="raise",
+    )
+    links = WordAligner("one-to-one").fit_transform(PAIRS)
+    with config_context(enable_metadata_routing=routing):
+        if routing:
+            search.estimator.set_fit_request(links=True)
+        search.fit(PAIRS, links=links)
+    poor, good = search.cv_results_["mean_test_score"]
+    assert poor < 0.8 < good
+    assert search.best_params_ == {"max_tokens": 400_000}
+    assert search.best_estimator_.score(*SPANISH) > 0.8
