@@ -1,33 +1,46 @@
 PYTHON ?= python3
 VENV ?= .venv
 RUN = $(VENV)/bin/python -m
+INSTALL = $(RUN) pip install --quiet $(CONSTRAINTS) --editable
 EXPERIMENTS = amazon robustness tuning taggers genres projection noisy estimate \
 	twitter crossdomain encoders cost
 
-.PHONY: help demo test lint experiments benchmark $(EXPERIMENTS)
+.PHONY: help demo test lint package oldest experiments benchmark $(EXPERIMENTS)
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 14
 
 $(VENV)/installed: setup.cfg
 	$(PYTHON) -m venv $(VENV)
-	$(RUN) pip install --quiet --editable ".[test]"
+	$(INSTALL) .
 	touch $@
 
-$(VENV)/peers: $(VENV)/installed
-	$(RUN) pip install --quiet --editable ".[benchmark]"
+$(VENV)/extras: $(VENV)/installed
+	$(INSTALL) ".[test]"
 	touch $@
 
-demo: $(VENV)/installed ## Run on the bundled sample, or on real corpora if SKDA_DATA holds them
+$(VENV)/peers: $(VENV)/extras
+	$(INSTALL) ".[benchmark]"
+	touch $@
+
+demo: $(VENV)/installed ## Run on the bundled sample, and on real corpora if SKDA_DATA holds them
 	$(RUN) experiments.demo
 
-test: $(VENV)/installed ## Run the tests
-	$(RUN) pytest
+test: $(VENV)/extras ## Run the tests, and every example in the manual; ONLY=tests/io picks some
+	$(RUN) pytest $(ONLY)
 
-lint: $(VENV)/installed ## Run ruff and mypy
+lint: $(VENV)/extras ## Run ruff and mypy
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+
+package: ## Install a wheel and a git URL into clean environments, and try each extra
+	PYTHON=$(PYTHON) .ci/package
+
+oldest: ## Run the tests on the oldest declared version of each dependency but torch
+	mkdir -p $(VENV)-oldest
+	sed -n '/torch/d; s/^  *\([a-z-]*\).*>=/\1==/p' setup.cfg > $(VENV)-oldest/constraints
+	$(MAKE) test VENV=$(VENV)-oldest CONSTRAINTS="--constraint $(VENV)-oldest/constraints"
 
 amazon: ## Liu and Zhao's table 1, the beta curve and the default classifier
 robustness: ## The default classifier where adaptation could do harm
@@ -41,10 +54,10 @@ twitter: ## Gui et al.'s adversarial tagger on tweets and chat, with its ablatio
 crossdomain: ## Jia et al.'s tagger on biomedical text and technology news
 encoders: ## The pretrained encoders, each beside itself without adaptation
 cost: ## Each method's accuracy against its time to fit and to predict
-$(EXPERIMENTS): $(VENV)/installed
+$(EXPERIMENTS): $(VENV)/extras
 	$(RUN) experiments.$@
 
-experiments: $(EXPERIMENTS) ## All of the tables above
+experiments: $(EXPERIMENTS) ## All of the tables above; JOBS=2 or DASK_SCHEDULER_ADDRESS shares the work
 
 benchmark: $(VENV)/peers ## Speed beside each peer; ONLY="crf brown" picks some
 	$(RUN) experiments.benchmarks $(ONLY)
