@@ -44,13 +44,20 @@ class _CompilationNotice(event.Listener):
 event.register("numba:compile", _CompilationNotice())
 
 
+def _enters_kernels(value: Any) -> bool:
+    """Whether a value is one of skda's kernels, intrinsics or named tuples."""
+    is_tuple = isinstance(value, type) and issubclass(value, tuple)
+    is_compiled = type(value).__module__.startswith("numba.")
+    return (is_tuple or is_compiled) and value.__module__.startswith("skda.")
+
+
 @cache
 def _source_digest(module: str) -> str:
-    """A checksum of a module's source, and of every part of skda that it draws on."""
+    """A checksum of a module's source, and of every other that its kernels draw on."""
     names = [module]
     for name in names:
-        homes = (getattr(value, "__module__", "") for value in vars(sys.modules[name]).values())
-        names += sorted({home for home in homes if str(home).startswith("skda.")} - set(names))
+        used = filter(_enters_kernels, vars(sys.modules[name]).values())
+        names += sorted({value.__module__ for value in used} - set(names))
     sources = (Path(str(sys.modules[name].__file__)).read_bytes() for name in names)
     return f"{zlib.crc32(b''.join(sources)):08x}"
 
