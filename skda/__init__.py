@@ -30,6 +30,7 @@ _NAMES_BY_PACKAGE = {
         "AdaptiveTagger",
         "CRFTagger",
         "NgramDenoiser",
+        "TaughtTagger",
         "TokenFeatures",
         "TokenwiseTagger",
         "span_f1",
@@ -45,7 +46,7 @@ _NAMES_BY_PACKAGE = {
 _PACKAGE_OF = {name: package for package, names in _NAMES_BY_PACKAGE.items() for name in names}
 
 __all__ = sorted(_PACKAGE_OF)
-__getattr__ = on_first_use(__name__, _PACKAGE_OF | {"io": "io", "report": "report"})
+__getattr__ = on_first_use(__name__, _PACKAGE_OF | {n: n for n in ("io", "neural", "report")})
 
 
 def __dir__() -> list[str]:

@@ -94,7 +94,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
     def fit_transform(self, X: Any, y: Any = None) -> sparse.csr_matrix:
         """Learn the terms and count them."""
         self._check_parameters()
-        texts = _checked_texts(X)
+        texts = checked_texts(X)
         if not texts:
             raise ValueError("X holds no text.")
         keys = self._frequent_keys(texts)
@@ -127,7 +127,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
             self._table = build_table(self.keys_)
         blocks = [
             self._matrix(*look_up_terms(self._table, batch.keys, batch.offsets)[:2])
-            for batch in term_batches(_checked_texts(X), self._spec())
+            for batch in term_batches(checked_texts(X), self._spec())
         ]
         if not blocks:
             return sparse.csr_matrix((0, len(self.keys_)), dtype=np.float32)
@@ -200,7 +200,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         return tags
 
 
-def _checked_texts(X: Any) -> list[str]:
+def checked_texts(X: Any) -> list[str]:
     if isinstance(X, str | bytes):
         raise ValueError("X must be a list of texts, not one string.")
     if len(getattr(X, "shape", ())) > 1:

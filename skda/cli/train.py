@@ -30,6 +30,20 @@ _training_files = options.together(
         help="Raw source text; may be repeated.",
     ),
 )
+_neural_options = options.together(
+    click.option("--encoder", metavar="NAME", help="A name on the Hugging Face hub, or a folder."),
+    click.option("--frozen", is_flag=True, help="Leave the encoder as it is: quicker, less exact."),
+    click.option(
+        "--device", metavar="NAME", help="cpu, cuda, mps...  [default: a CUDA GPU if any]"
+    ),
+    click.option(
+        "--checkpoints",
+        type=click.Path(file_okay=False),
+        metavar="FOLDER",
+        help="Save each epoch there; the same command then resumes.",
+    ),
+)
+_RECURRENT = {"tpann": "AdversarialTagger", "pgn": "ParameterGenerationTagger"}
 
 
 @click.group()
@@ -44,14 +58,31 @@ def _fit(model: Any, path: str, seed: int, **parts: Any) -> Any:
         return seeded(model, seed).fit(X, y, sample_domain=sample_domain)
 
 
+def _neural_model(method: str, encoder_class: str, given: dict[str, Any]) -> Any:
+    """The neural estimator that a method names, if any. Takes its options out of ``given``."""
+    names = {"encoder": "model", "checkpoints": "checkpoint_dir"}
+    values = {
+        option: given.pop(option) for option in ("encoder", "frozen", "device", "checkpoints")
+    }
+    values = {option: value for option, value in values.items() if value}
+    kind = encoder_class if method == "encoder" else _RECURRENT.get(method)
+    for option in values:
+        if kind is None or (method != "encoder" and option in ("encoder", "frozen")):
+            raise click.UsageError(f"--{option} does not go with --method {method}.")
+    settings = {names.get(option, option): value for option, value in values.items()}
+    return kind and getattr(skda.neural, kind)(**settings)
+
+
 @train.command()
 @_training_files
 @click.option(
     "--method",
-    type=click.Choice(["default", "mcl"]),
+    type=click.Choice(["default", "mcl", "encoder"]),
     default="default",
-    help="mcl is Liu and Zhao's hybrid model with density-ratio weights.",
+    help="mcl is Liu and Zhao's hybrid model with density-ratio weights; encoder adapts a "
+    "pretrained encoder.",
 )
+@_neural_options
 @click.option("--balanced", is_flag=True, help="Weigh every class alike, however rare.")
 @click.option(
     "--class-mix",
@@ -84,6 +115,7 @@ def classifier(
     check_outputs([output], [labeled, target, *unlabeled, *source_unlabeled])
     if method != "default" and (balanced or class_mix):
         raise click.UsageError("--balanced and --class-mix go with the default method only.")
+    neural = _neural_model(method, "EncoderClassifier", reading)
     reader = Reader(**reading)
     raw: list[str] = []
     spelling: dict[str, str] = {}
@@ -106,7 +138,7 @@ def classifier(
     if class_mix:
         settings["target_prior"] = _shares(class_mix, spelling)
     model = _fit(
-        _classifier(method, settings),
+        neural or _classifier(method, settings),
         labeled,
         seed,
         source=source,
@@ -142,9 +174,17 @@ def _shares(mix: Sequence[str], spelling: dict[str, str]) -> dict[str, float]:
 @_training_files
 @click.option(
     "--method",
-    type=click.Choice(["default", "crf"]),
+    type=click.Choice(["default", "crf", "tpann", "pgn", "encoder"]),
     default="default",
-    help="crf is a plain CRF on the labelled sentences, as a baseline.",
+    help="crf is a plain CRF on the labelled sentences, as a baseline; tpann is the adversarial "
+    "BiLSTM; pgn is the parameter-generation BiLSTM; encoder adapts a pretrained encoder.",
+)
+@_neural_options
+@click.option(
+    "--teach",
+    is_flag=True,
+    help="Have the neural tagger tag the raw text, and save the quick default tagger that learns "
+    "from it.",
 )
 @click.option("--denoise", is_flag=True, help="Mend noisy labels first.")
 @options.output("MODEL")
@@ -164,6 +204,7 @@ def tagger(
     target: str | None,
     source_unlabeled: Sequence[str],
     method: str,
+    teach: bool,
     denoise: bool,
     output: str,
     target_tag_column: str | None,
@@ -175,6 +216,10 @@ def tagger(
     Raw text has a sentence a line, and is split the way that the labelled text is.
     """
     check_outputs([output], [labeled, target, *unlabeled, *source_unlabeled])
+    model = _neural_model(method, "EncoderTagger", reading)
+    if teach and not (model and unlabeled):
+        raise click.UsageError("--teach needs --unlabeled, and --method tpann, pgn or encoder.")
+    model = skda.TaughtTagger(skda.make_tagger(), model) if teach else model or _tagger(method)
     reader = Reader(**reading)
     source_file = reader.conll(labeled)
     source, labeled_target = reader.tagged(source_file), None
@@ -187,7 +232,6 @@ def tagger(
     tokenizer = skda.Tokenizer().fit(sentences)
     known_tags = set(chain.from_iterable(tags))
     source_tokenizer = skda.Tokenizer().fit(source[0]) if source_unlabeled else None
-    model = _tagger(method)
     model = _fit(
         skda.NgramDenoiser(model) if denoise else model,
         labeled,

@@ -8,9 +8,12 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils.validation import check_is_fitted
 
 from skda.corpus.coded import Corpus, index_of, look_up
-from skda.corpus.spans import find_spans, span_positions, write_spans
+from skda.corpus.spans import find_spans, rewrite_tags, span_positions, write_spans
+from skda.domains import fit_inner
+from skda.domains.rows import TARGET
 from skda.project import casing
 from skda.project.base import CrossLanguageTagger
 from skda.project.bitext import Bitext, read_bitext, tag_with
@@ -45,6 +48,9 @@ class ProjectionTagger(CrossLanguageTagger):
     denoiser : NgramDenoiser, "auto" or None, default="auto"
         Uses ``clusters`` unless it has its own.
     crf : CRFTagger, default=None
+    learner : tagger, default=None
+        Takes the place of that CRF and its features: any tagger of token lists that accepts
+        unknown tags, such as ``neural.EncoderTagger``.
     self_training : bool or "auto", default="auto"
         Whether to learn from raw target text too, beyond its clusters. For spans, where the two
         languages spell names alike, the source tagger tags its word-for-word translation.
@@ -62,6 +68,7 @@ class ProjectionTagger(CrossLanguageTagger):
         The mended tags of the pairs' target side, completed by the CRF. Not saved.
     features_ : TokenFeatures
     crf_ : CRFTagger
+        Or ``learner_``, where a learner is given.
     classes_ : ndarray of shape (n_tags,)
 
     Examples
@@ -83,6 +90,7 @@ class ProjectionTagger(CrossLanguageTagger):
         clusters: Any = None,
         denoiser: Any = "auto",
         crf: Any = None,
+        learner: Any = None,
         self_training: bool | str = "auto",
         max_tokens: int = 400_000,
         random_state: Any = 0,
@@ -93,6 +101,7 @@ class ProjectionTagger(CrossLanguageTagger):
         self.clusters = clusters
         self.denoiser = denoiser
         self.crf = crf
+        self.learner = learner
         self.self_training = self_training
         self.max_tokens = max_tokens
         self.random_state = random_state
@@ -141,7 +150,7 @@ class ProjectionTagger(CrossLanguageTagger):
             lessons.append(most_telling(*_translate_labeled(bitext), self.max_tokens // 2, rng))
         if uses_raw and not glosses_raw and self.self_training != "auto":
             self._learn(bitext, lessons, rng)
-            raw_tags = self._denoise(bitext, tags, self.crf_.predict_coded(self._describe(raw)))[1]
+            raw_tags = self._denoise(bitext, tags, self._best_tags(raw))[1]
         if raw_tags is not None:
             lessons.append(most_telling(raw, raw_tags, self.max_tokens // 2, rng))
         self._learn(bitext, lessons, rng)
@@ -153,10 +162,25 @@ class ProjectionTagger(CrossLanguageTagger):
     def labels_(self) -> np.ndarray:
         if not hasattr(self, "_projected"):
             raise AttributeError("labels_ is there after fit, but is not saved with the model.")
-        text, tags = self._projected
-        learned = self.crf_.classes_.tolist()
-        fixed = tags.translate(look_up(tags.words, index_of(learned)))
-        return self._decode(text, Corpus(learned, fixed, tags.offsets))
+        return self._decode(*self._projected)
+
+    def predict_marginals(self, X: Any) -> np.ndarray:
+        """For each sentence, a list of each token's ``{tag: probability}``; span tags in IOB2."""
+        if self.learner is None:
+            return super().predict_marginals(X)
+        check_is_fitted(self, "learner_")
+        return self.learner_.predict_marginals(X)
+
+    def _best_tags(self, text: Corpus, fixed_tags: Corpus | None = None) -> Corpus:
+        if self.learner is None:
+            return super()._best_tags(text, fixed_tags)
+        tags = tag_with(self.learner_, text.without_columns())
+        if fixed_tags is None:
+            return tags
+        both = Corpus.concatenate([fixed_tags, tags])
+        ids = np.where(fixed_tags.ids >= 0, *np.split(both.ids, 2))
+        tags = Corpus(both.words, ids, text.offsets)
+        return rewrite_tags(tags, "IOB2") if self.scheme_ else tags
 
     def _describe(self, text: Corpus) -> SentenceFeatures:
         return self.features_.transform(text)
@@ -182,6 +206,8 @@ class ProjectionTagger(CrossLanguageTagger):
 
     def _check_parameters(self) -> None:
         check_scalar(self.max_tokens, "max_tokens", Integral, min_val=1)
+        if self.learner is not None and self.crf is not None:
+            raise ValueError("A learner takes the place of crf. Give only one of them.")
         if self.denoiser not in ("auto", None) and not isinstance(self.denoiser, NgramDenoiser):
             raise ValueError(
                 f'denoiser must be "auto", None or an NgramDenoiser, not {self.denoiser!r}.'
@@ -193,7 +219,12 @@ class ProjectionTagger(CrossLanguageTagger):
         texts, tags = zip(*lessons, strict=True)
         text = Corpus.concatenate([part.compact() for part in texts])
         text, labels = casing.with_headlines(text, Corpus.concatenate(tags), rng)
-        self._fit_crf(self._describe(text), labels, bitext.scheme)
+        if self.learner is None:
+            self._fit_crf(self._describe(text), labels, bitext.scheme)
+            return
+        X, y = [*text, *bitext.raw], [*labels, *[None] * len(bitext.raw)]
+        self.learner_ = fit_inner(self.learner, X, y, np.full(len(X), TARGET))
+        self._name_tags(set(self.learner_.classes_), bitext.scheme)
 
 
 def projection_denoiser(spans: bool) -> NgramDenoiser:

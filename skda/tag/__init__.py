@@ -7,6 +7,7 @@ from skda.tag.crf import CRFTagger
 from skda.tag.denoiser import NgramDenoiser
 from skda.tag.features import TokenFeatures
 from skda.tag.metrics import span_f1, span_report, token_accuracy
+from skda.tag.teaching import TaughtTagger
 from skda.tag.tokenwise import TokenwiseTagger
 
 __getattr__ = on_first_use(
@@ -18,6 +19,7 @@ __all__ = [
     "AttributeIndex",
     "CRFTagger",
     "NgramDenoiser",
+    "TaughtTagger",
     "TokenFeatures",
     "TokenwiseTagger",
     "span_f1",

@@ -9,15 +9,21 @@ from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from skda.corpus.coded import Corpus, index_of, look_up, object_array
-from skda.corpus.spans import detect_scheme, plain_tag, rewrite_tags
+from skda.corpus.coded import Corpus, object_array
+from skda.corpus.spans import rewrite_tags
 from skda.domains import row_roles
 from skda.tag.base import Examples, MarginalsMixin
 from skda.tag.container import SentenceFeatures
 from skda.tag.crf import CRFTagger
 from skda.tag.design import Entries
 from skda.tag.named import NamedAttributes
-from skda.tag.tag_sets import only_kinds, shared_kinds, shows_every_length
+from skda.tag.tag_sets import (
+    only_kinds,
+    shared_kinds,
+    working_tags,
+    written_marginals,
+    written_tags,
+)
 
 _GUESS_SCALE = 3.0  # a larger feature is penalised less, so few labels suffice to trust it
 _LEAST_GUESS = 0.05
@@ -114,7 +120,8 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         usable = examples.usable()
         groups = [np.flatnonzero(usable & side) for side in (~in_target, in_target)]
         groups = [rows for rows in groups if len(rows)]
-        tags = self._working_tags([examples.tags[rows].compact() for rows in groups])
+        schemes, tags = working_tags([examples.tags[rows].compact() for rows in groups])
+        self.scheme_ = schemes[-1]
 
         lessons = _Lessons(examples)
         lessons.add(groups[0], tags[0], 1.0)
@@ -125,7 +132,7 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
             self._add_target(examples, groups, tags)
         elif len(raw) and self.max_raw_tokens and not in_target[groups[0]].any():
             self._self_train(lessons, raw)
-        self.classes_ = object_array(self._output_tags())
+        self.classes_ = object_array(written_tags(self.crf_.classes_, self.scheme_))
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -138,22 +145,7 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         """Tag probabilities of shape (n_tokens, n_tags). In IOB1, ``I-`` includes ``B-``."""
         check_is_fitted(self, "classes_")
         marginals = self.crf_.marginal_matrix(self._with_guesses(SentenceFeatures.of(X)))
-        columns = look_up(self._plain_tags(), index_of(self.classes_))
-        return marginals @ np.eye(len(self.classes_), dtype=np.float32)[columns]
-
-    def _working_tags(self, label_sets: list[Corpus]) -> list[Corpus]:
-        """The label sets in the one scheme that the CRFs learn; sets ``scheme_``."""
-        schemes = [detect_scheme(tags) for tags in label_sets]
-        self.scheme_ = schemes[0] if label_sets[-1].words == ["O"] else schemes[-1]
-        # Next to an unknown tag, a change of scheme would lose a known one.
-        working = self.scheme_
-        if working not in (None, "BIOES") and all((tags.ids >= 0).all() for tags in label_sets):
-            spanned = (tags for tags, scheme in zip(label_sets, schemes, strict=True) if scheme)
-            working = "BIOES" if all(map(shows_every_length, spanned)) else "IOB2"
-        return [
-            rewrite_tags(tags, working or scheme) if scheme else tags
-            for tags, scheme in zip(label_sets, schemes, strict=True)
-        ]
+        return written_marginals(marginals, self.crf_.classes_.tolist(), self.scheme_)
 
     def _train(self, lessons: _Lessons) -> CRFTagger:
         features, tags, weights = lessons.gathered()
@@ -188,12 +180,3 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         guesses = sparse.csr_array(_GUESS_SCALE * marginals * (marginals >= _LEAST_GUESS))
         names = [f"source:{tag}" for tag in source.classes_]
         return features.with_named([NamedAttributes(names, Entries.of(guesses))])
-
-    def _plain_tags(self) -> list:
-        return [plain_tag(tag, self.scheme_) for tag in self.crf_.classes_]
-
-    def _output_tags(self) -> list:
-        tags = set(self._plain_tags())
-        if self.scheme_ == "IOB1":
-            tags |= {"B" + tag[1:] for tag in tags if tag != "O"}
-        return sorted(tags, key=str)

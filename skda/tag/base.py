@@ -47,6 +47,25 @@ class MarginalsMixin(TaggerMixin):
         return features.corpus.split(object_array([dict(zip(tags, p, strict=True)) for p in rows]))
 
 
+class FitOnlyMixin:
+    """Leaves out of a fitted model's file the parameters that only ``fit`` reads."""
+
+    _fit_only: tuple[str, ...]
+
+    def __getstate__(self) -> dict[str, Any]:
+        state: Any = super().__getstate__()
+        return state | dict.fromkeys(self._fit_only) if hasattr(self, "classes_") else state
+
+    def __reduce__(self) -> tuple:
+        """Unlike a model file, a pickle or a copy keeps every parameter, and so can be refitted."""
+        kept = {name: getattr(self, name) for name in self._fit_only}
+        return _blank, (type(self),), self.__getstate__() | kept
+
+
+def _blank(kind: type) -> Any:
+    return object.__new__(kind)
+
+
 class Examples(NamedTuple):
     """Sentences, their tags and their weights."""
 

@@ -1,9 +1,19 @@
-"""How far a source's tags mean what a target's do."""
+"""Two domains' tag sets: how far they agree, and the scheme in which both are learnt."""
+
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from skda.corpus.coded import Corpus, index_of, look_up
-from skda.corpus.spans import are_span_tags, find_spans, split_tag
+from skda.corpus.spans import (
+    SCHEMES_WITH_ENDS,
+    are_span_tags,
+    detect_scheme,
+    find_spans,
+    plain_tag,
+    rewrite_tags,
+    split_tag,
+)
 
 _EVIDENCE = 5  # tokens
 _OUTSIDE = "O"
@@ -52,6 +62,38 @@ def shows_every_length(tags: Corpus) -> bool:
     lengths = spans.ends - spans.starts
     complete = np.intersect1d(spans.kinds[lengths == 1], spans.kinds[lengths >= 3])
     return bool(np.isin(spans.kinds, complete).sum() >= 0.98 * len(lengths))
+
+
+def working_tags(label_sets: list[Corpus]) -> tuple[list[str | None], list[Corpus]]:
+    """The scheme to predict in for each label set, and the sets in the one scheme to learn."""
+    schemes = [detect_scheme(tags) for tags in label_sets]
+    written = [*schemes[:-1], schemes[0] if label_sets[-1].words == ["O"] else schemes[-1]]
+    # Next to an unknown tag, a change of scheme would lose a known one.
+    working = written[-1]
+    if working not in (None, *SCHEMES_WITH_ENDS) and all(
+        (tags.ids >= 0).all() for tags in label_sets
+    ):
+        spanned = (tags for tags, scheme in zip(label_sets, schemes, strict=True) if scheme)
+        working = "BIOES" if all(map(shows_every_length, spanned)) else "IOB2"
+    return written, [
+        rewrite_tags(tags, working or scheme) if scheme else tags
+        for tags, scheme in zip(label_sets, schemes, strict=True)
+    ]
+
+
+def written_tags(learned: Iterable, scheme: str | None) -> list:
+    """The tags that a model of the learnt ones can predict in the user's scheme."""
+    tags = {plain_tag(tag, scheme) for tag in learned}
+    if scheme == "IOB1":
+        tags |= {"B" + tag[1:] for tag in tags if tag != "O"}
+    return sorted(tags, key=str)
+
+
+def written_marginals(marginals: np.ndarray, learned: Sequence, scheme: str | None) -> np.ndarray:
+    """Marginals of the learnt tags as those of ``written_tags``; IOB1's ``I-`` includes ``B-``."""
+    written = index_of(written_tags(learned, scheme))
+    columns = look_up([plain_tag(tag, scheme) for tag in learned], written)
+    return marginals @ np.eye(len(written), dtype=np.float32)[columns]
 
 
 def only_kinds(tags: Corpus, kinds: set) -> Corpus:

@@ -1,0 +1,32 @@
+"""Neural taggers and classifiers: the only package that imports torch or transformers."""
+
+from importlib import import_module
+from typing import Any
+
+from skda._extras import import_extra
+
+_MODULE_AND_EXTRA = {
+    "AdversarialTagger": ("adversarial", "neural"),
+    "EncoderClassifier": ("encoder_classifier", "pretrained"),
+    "EncoderTagger": ("encoder_tagger", "pretrained"),
+    "Lexicon": ("lexicon", "neural"),
+    "ParameterGenerationTagger": ("generation", "neural"),
+    "Pretrained": ("pretrained", "pretrained"),
+    "TagSet": ("lessons", "neural"),
+}
+_LIBRARIES = {"neural": ["torch"], "pretrained": ["torch", "transformers"]}
+
+__all__ = sorted(_MODULE_AND_EXTRA)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_AND_EXTRA:
+        raise AttributeError(f"module 'skda.neural' has no attribute {name!r}")
+    module, extra = _MODULE_AND_EXTRA[name]
+    for library in _LIBRARIES[extra]:
+        import_extra(library, extra, name)
+    return getattr(import_module(f"skda.neural.{module}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

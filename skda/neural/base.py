@@ -1,0 +1,88 @@
+"""What the neural estimators share: a network that is kept as plain arrays."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import joblib
+import torch
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state, check_scalar
+
+from skda.classify.base import check_finite
+from skda.neural.hardware import choose_device, seeded
+from skda.neural.training import Settings, Trainer
+
+
+class NeuralEstimator(BaseEstimator):
+    """Its fitted state is ``weights_``, from which the network is rebuilt on any device."""
+
+    max_epochs: int
+    learning_rate: float
+    batch_tokens: int
+    patience: int
+    validation_fraction: float
+    checkpoint_dir: Any
+    device: str
+    random_state: Any
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in super().__getstate__().items() if key != "network_"}
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "weights_" in vars(self)
+
+    @cached_property
+    def network_(self) -> Any:
+        """The fitted ``torch.nn.Module``."""
+        weights = {name: torch.from_numpy(w.copy()) for name, w in self.weights_.items()}
+        with seeded(0, torch.device("cpu")):
+            network = self._build()
+        network.load_state_dict(weights, assign=True)
+        return network.to(choose_device(self.device, must_exist=False)).eval()
+
+    def _build(self) -> Any:
+        """A network of the fitted shape, whatever its weights."""
+        raise NotImplementedError
+
+    def _start(self) -> int:
+        """Forget any earlier fit, check the shared parameters, and draw this fit's seed."""
+        for name in ("weights_", "network_"):
+            vars(self).pop(name, None)
+        self._check_integers(1, "max_epochs", "batch_tokens", "patience")
+        check_finite(self.learning_rate, "learning_rate", positive=True)
+        check_finite(self.validation_fraction, "validation_fraction", at_most=0.5)
+        choose_device(self.device)
+        if self.checkpoint_dir is not None:
+            Path(self.checkpoint_dir).mkdir(parents=True, exist_ok=True)
+        return int(check_random_state(self.random_state).randint(2**31))
+
+    def _check_integers(self, least: int, *names: str) -> None:
+        for name in names:
+            check_scalar(getattr(self, name), name, Integral, min_val=least)
+
+    @contextmanager
+    def _training(self, build: Any, settings: Settings, seed: int, data: Any) -> Iterator[Trainer]:
+        """A trainer of a new network, whose weights are kept if the block ends well."""
+        device = choose_device(self.device)
+        with seeded(seed, device):
+            network = build().to(device).eval()
+        trainer = Trainer(network, settings, seed, self._checkpoint(seed, data))
+        with torch.enable_grad():
+            yield trainer
+        self.history_ = trainer.history
+        self.weights_ = {name: w.cpu().numpy() for name, w in network.state_dict().items()}
+        vars(self)["network_"] = network.eval()
+        trainer.discard_checkpoints()
+
+    def _checkpoint(self, seed: int, data: Any) -> Path | None:
+        """A name that only the same fit of the same data shares."""
+        if self.checkpoint_dir is None:
+            return None
+        ignored = ("checkpoint_dir", "device", "random_state")
+        settings = {k: repr(v) for k, v in self.get_params().items() if k not in ignored}
+        name = joblib.hash([type(self).__name__, settings, seed, data])
+        return Path(self.checkpoint_dir) / name

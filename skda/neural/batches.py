@@ -1,0 +1,40 @@
+"""Rows of like length, in batches that waste little on padding."""
+
+import numpy as np
+
+
+def by_length(rows: np.ndarray, lengths: np.ndarray, size: int) -> list[np.ndarray]:
+    """Cut rows into batches of at most ``size`` padded tokens; a longer row stands alone."""
+    rows = rows[np.argsort(-lengths[rows], kind="stable")]
+    batches, start = [], 0
+    while start < len(rows):
+        count = max(1, size // max(1, int(lengths[rows[start]])))
+        batches.append(rows[start : start + count])
+        start += count
+    return batches
+
+
+def shuffled(
+    rows: np.ndarray, lengths: np.ndarray, size: int, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """One pass over the rows, in batches of random members and in random order."""
+    batches = by_length(rng.permutation(rows), lengths, size)
+    return [batches[i] for i in rng.permutation(len(batches))]
+
+
+def sample(
+    rows: np.ndarray, lengths: np.ndarray, n_tokens: float, rng: np.random.Generator
+) -> np.ndarray:
+    """Random rows of about ``n_tokens`` in all, or all of them."""
+    rows = rng.permutation(rows)
+    return rows[: np.searchsorted(np.cumsum(lengths[rows]), n_tokens) + 1]
+
+
+def drawn(
+    rows: np.ndarray, lengths: np.ndarray, size: int, count: int, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """Exactly ``count`` random batches, going over the rows again if they run out."""
+    batches: list[np.ndarray] = []
+    while len(batches) < count:
+        batches += shuffled(sample(rows, lengths, count * size, rng), lengths, size, rng)
+    return batches[:count]

@@ -1,0 +1,138 @@
+"""What the encoder tagger and classifier share: parameters, and the order of their stages."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from skda.neural import batches
+from skda.neural.base import NeuralEstimator
+from skda.neural.encoder import EncoderNetwork, Pieces
+from skda.neural.hardware import seeded
+from skda.neural.pretrained import Pretrained, load_pretrained
+from skda.neural.training import Settings, Stage, Task, Trainer
+
+ENGLISH, MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
+_ENGLISH_WORD = re.compile("the|and|of|to|with|that|this|you|it|for|are|not|have|be")
+_PRECISIONS = ("auto", "float32", "bfloat16")
+_WEIGHT_DECAY, _CLIP = 0.01, 1.0
+
+
+def is_english(texts: Iterable[str]) -> bool:
+    """Whether English's commonest words make up a twentieth of some text."""
+    words = re.findall(r"\w+", " ".join(texts).lower())
+    return 20 * sum(bool(_ENGLISH_WORD.fullmatch(word)) for word in words) > len(words)
+
+
+class EncoderEstimator(NeuralEstimator):
+    """A pretrained encoder under a small head."""
+
+    def __init__(
+        self,
+        model: Any = "auto",
+        *,
+        frozen: bool = False,
+        masked_lm: bool = True,
+        self_training: bool = True,
+        raw_tokens: int = 100_000,
+        labeled_tokens: int = 500_000,
+        max_epochs: int = 20,
+        max_length: int = 256,
+        learning_rate: float = 5e-5,
+        batch_tokens: int = 500,
+        validation_fraction: float = 0.0,
+        patience: int = 10,
+        precision: str = "auto",
+        checkpoint_dir: Any = None,
+        device: str = "auto",
+        random_state: Any = 0,
+    ) -> None:
+        self.model = model
+        self.frozen = frozen
+        self.masked_lm = masked_lm
+        self.self_training = self_training
+        self.raw_tokens = raw_tokens
+        self.labeled_tokens = labeled_tokens
+        self.max_epochs = max_epochs
+        self.max_length = max_length
+        self.learning_rate = learning_rate
+        self.batch_tokens = batch_tokens
+        self.validation_fraction = validation_fraction
+        self.patience = patience
+        self.precision = precision
+        self.checkpoint_dir = checkpoint_dir
+        self.device = device
+        self.random_state = random_state
+
+    def _heads(self, width: int, pace: float) -> nn.Module:
+        raise NotImplementedError
+
+    def _build(self, encoder: Any = None) -> EncoderNetwork:
+        encoder = self.pretrained_.build() if encoder is None else encoder
+        heads = self._heads(encoder.config.hidden_size, pace=60.0 if self.frozen else 20.0)
+        return EncoderNetwork(encoder, self.pretrained_, heads, self.frozen, self.precision)
+
+    def _load(self, samples: list[list[str]]) -> Callable[[], EncoderNetwork]:
+        """Set ``pretrained_``, given some text of each domain; return what builds the network."""
+        model = self.model
+        if model == "auto":
+            # Without target text its language is unknown, so the multilingual model is safer.
+            model = (
+                ENGLISH
+                if samples[1] and all(map(is_english, filter(None, samples)))
+                else MULTILINGUAL
+            )
+        with seeded(0, torch.device("cpu")):
+            pretrained, encoder, masked = load_pretrained(model, self.max_length)
+        self.pretrained_: Pretrained = pretrained
+
+        def build() -> EncoderNetwork:
+            network = self._build(encoder)
+            if masked is not None and self.masked_lm and not self.frozen:
+                network.helpers["masked"] = masked
+            return network
+
+        return build
+
+    @contextmanager
+    def _adapting(
+        self, build: Any, text: Pieces, raw: np.ndarray, used: list, seed: int, data: Any
+    ) -> Iterator[Trainer]:
+        """A trainer whose encoder has read the raw target rows or, if frozen, embedded the used."""
+        settings = Settings(self.batch_tokens, self.patience, _WEIGHT_DECAY, _CLIP)
+        with self._training(build, settings, seed, [data, text.ids]) as trainer:
+            network: Any = trainer.network
+            if self.frozen:
+                network.keep(text, np.unique(np.concatenate(used)))
+            elif len(network.helpers) and len(raw):
+                rows, losses = self._sample(raw, text, seed), partial(network.masked_loss, text)
+                task = Task(rows, text.sizes, losses, {"masked words": 1.0})
+                trainer.run(Stage("masked language model", [task], 1, self.learning_rate))
+            network.helpers = nn.ModuleDict()
+            yield trainer
+            network.finish()
+
+    def _sample(self, rows: np.ndarray, text: Pieces, seed: int) -> np.ndarray:
+        return batches.sample(rows, text.sizes, self.raw_tokens, np.random.default_rng(seed))
+
+    def _labeled_stage(self, name: str, task: Task, validate: Any, is_last: bool) -> Stage:
+        """As many passes as ``labeled_tokens`` allows; one, where the target's labels follow."""
+        passes = self.max_epochs
+        if not self.frozen:
+            allowed = round(self.labeled_tokens / task.lengths[task.rows].sum()) if is_last else 1
+            passes = min(passes, max(1, allowed))
+        return Stage(name, [task], passes, self.learning_rate, validate)
+
+    def _self_training_stage(self, task: Task) -> Stage:
+        return Stage("self-training", [task], 3 if self.frozen else 1, self.learning_rate / 2)
+
+    def _check_parameters(self) -> None:
+        self._check_integers(1, "raw_tokens", "labeled_tokens")
+        self._check_integers(8, "max_length")
+        if self.precision not in _PRECISIONS:
+            raise ValueError(f"precision must be one of {_PRECISIONS}, not {self.precision!r}.")

@@ -1,0 +1,159 @@
+"""A document classifier over a pretrained encoder."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.special import softmax
+from sklearn.base import ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+from torch import nn
+
+from skda.classify.base import accuracy, read_rows
+from skda.classify.vectorizer import checked_texts
+from skda.corpus.coded import object_array, offsets_from
+from skda.domains import DomainAwareMixin
+from skda.neural import batches
+from skda.neural.encoder import Pieces
+from skda.neural.encoder_base import EncoderEstimator
+from skda.neural.hardware import beside
+from skda.neural.lessons import hold_out
+from skda.neural.training import Task
+
+_PIECES_AT_ONCE = 2000
+_LETTERS_A_PIECE = 16  # more than any encoder's average, so a sample by letters is large enough
+_SURE_SHARE = 0.8
+
+
+def _scores(network: Any, text: Pieces, rows: np.ndarray) -> np.ndarray:
+    out = np.empty((len(rows), network.heads.out_features))
+    for batch in batches.by_length(np.arange(len(rows)), text.sizes[rows], _PIECES_AT_ONCE):
+        with torch.no_grad():
+            out[batch] = network.heads(network(text, rows[batch])).cpu().numpy()
+    return out
+
+
+def _surest(chances: np.ndarray) -> np.ndarray:
+    """The surer rows of each predicted class, which leaves the predicted mix as it is."""
+    codes, best = chances.argmax(axis=1), chances.max(axis=1)
+    sure = np.zeros(len(codes), dtype=bool)
+    for code in np.unique(codes):
+        own = codes == code
+        sure[own] = best[own] >= np.quantile(best[own], 1 - _SURE_SHARE)
+    return sure
+
+
+class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
+    """A softmax over a pretrained encoder's mean state, adapted to the target.
+
+    It has :class:`EncoderTagger`'s parameters and stages, and takes raw text. Of a text longer
+    than the window, training reads the start and the end, and prediction reads all.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    history_, network_, weights_, pretrained_
+        As for :class:`EncoderTagger`.
+
+    Examples
+    --------
+    >>> model = EncoderClassifier("sentence-transformers/all-MiniLM-L6-v2", frozen=True)
+    >>> model.fit(["a great story", "a dull story"], ["good", "bad"]).predict(["great"]).tolist()
+    ['good']
+    """
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
+    ) -> "EncoderClassifier":
+        """Learn from texts; a label of ``None`` marks a raw one."""
+        seed = self._start()
+        self._check_parameters()
+        texts = object_array(checked_texts(X))
+        given = read_rows(texts, y, sample_weight, sample_domain)
+        self.classes_ = given.classes
+        rng, counts = np.random.default_rng(seed), given.weights > 0
+        letters = np.fromiter(map(len, texts), dtype=int, count=len(texts))
+        raw = np.flatnonzero(counts & ~given.labeled & given.target)
+        raw = batches.sample(raw, letters, 2 * _LETTERS_A_PIECE * self.raw_tokens, rng)
+        kept = np.concatenate([np.flatnonzero(counts & given.labeled), raw])
+        texts, codes, target, weights = (x[kept] for x in (texts, *given[1:]))
+
+        sides = texts[~target], texts[target]
+        build = self._load([[t[:200] for t in side[:: len(side) // 500 + 1]] for side in sides])
+        text = self._shortened(self._prepare(texts.tolist()))
+        labeled = {
+            name: hold_out(rows, self.validation_fraction, rng)
+            for name, side in (("source", ~target), ("target", target))
+            if len(rows := np.flatnonzero(side & (codes >= 0)))
+        }
+        own = np.flatnonzero((codes < 0) & self.self_training & ("target" not in labeled))
+        own = self._sample(own, text, seed + 1)
+        used, data = [np.flatnonzero(codes >= 0), own], [codes, target, weights, text.sizes]
+        with self._adapting(build, text, np.flatnonzero(target), used, seed, data) as trainer:
+            network = trainer.network
+            for name, (rows, held) in labeled.items():
+                task = self._task(network, text, rows, codes, weights)
+                validate = self._scorer(network, text, held, codes)
+                trainer.run(self._labeled_stage(name, task, validate, name == [*labeled][-1]))
+            if len(own):
+                chances = softmax(_scores(network, text, own), axis=1)
+                codes[own] = chances.argmax(axis=1)
+                task = self._task(network, text, own[_surest(chances)], codes, weights)
+                trainer.run(self._self_training_stage(task))
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each class's probability, in the order of ``classes_``."""
+        check_is_fitted(self)
+        text = self._prepare(checked_texts(X))
+        return softmax(_scores(self.network_, text, np.arange(len(text.sizes))), axis=1)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The most probable class of each text."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy on the labelled rows."""
+        return accuracy(self, X, y, sample_weight)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array, tags.input_tags.string = False, True
+        return tags
+
+    def _heads(self, width: int, pace: float) -> nn.Module:
+        layer = nn.Linear(width, len(self.classes_))
+        nn.init.zeros_(layer.weight)
+        vars(layer)["pace"] = pace
+        return layer
+
+    def _prepare(self, texts: list[str]) -> Pieces:
+        return Pieces.of(*self.pretrained_.split(texts), np.arange(len(texts) + 1))
+
+    def _shortened(self, text: Pieces) -> Pieces:
+        """Each text cut to one window: half from its start and half from its end."""
+        window, sizes = self.pretrained_.window, np.repeat(text.sizes, text.sizes)
+        places = np.arange(len(text.ids)) - np.repeat(text.unit_offsets[:-1], text.sizes)
+        read = (places < window // 2) | (places >= sizes - (window - window // 2))
+        return Pieces.of(text.ids[read], offsets_from(read)[text.unit_offsets], text.row_offsets)
+
+    @staticmethod
+    def _task(
+        network: Any, text: Pieces, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray
+    ) -> Task:
+        relative = (weights / weights[rows].mean()).astype(np.float32)
+
+        def losses(batch: np.ndarray) -> dict[str, torch.Tensor]:
+            scores, truth = network.heads(network(text, batch)), beside(network, codes[batch])
+            each = nn.functional.cross_entropy(scores, truth, reduction="none")
+            return {"classes": each @ beside(network, relative[batch])}
+
+        return Task(rows, text.sizes, losses, {"classes": 1.0}, per_row=True)
+
+    @staticmethod
+    def _scorer(network: Any, text: Pieces, rows: np.ndarray, codes: np.ndarray) -> Any:
+        if not len(rows):
+            return None
+        return lambda: np.mean(_scores(network, text, rows).argmax(axis=1) == codes[rows])

@@ -1,0 +1,174 @@
+"""What the neural taggers share: learning tags, scoring an epoch, and predicting."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from sklearn.utils.validation import check_is_fitted
+
+from skda.corpus.coded import Corpus, object_array, offsets_from, select_rows
+from skda.corpus.spans import rewrite_tags
+from skda.domains.rows import in_target
+from skda.neural import batches, crf
+from skda.neural.base import NeuralEstimator
+from skda.neural.lessons import SOURCE, TARGET, Lessons, TagSet
+from skda.neural.training import Task
+from skda.tag.base import TaggerMixin
+from skda.tag.metrics import tagging_score
+from skda.tag.tag_sets import written_marginals, written_tags
+
+_TOKENS_AT_ONCE = 2000
+TAG_LOSSES = ("source tags", "target tags")
+
+
+def decode(
+    network: Any, text: Any, rows: np.ndarray, domain: int, probabilities: bool = False
+) -> np.ndarray:
+    """The best tag, or every tag's marginal, for each token of some rows, in their order.
+
+    A network has ``heads``, and maps ``(text, rows, domain)`` to a state for each token.
+    """
+    head = network.heads.of_domain(domain)
+    chain, lengths = network.heads.chain(head), text.lengths[rows]
+    offsets = offsets_from(lengths)
+    shape = (offsets[-1], chain.n_tags) if probabilities else (offsets[-1],)
+    out = np.empty(shape, dtype=np.float32 if probabilities else np.int32)
+    for batch in batches.by_length(np.flatnonzero(lengths), text.sizes[rows], _TOKENS_AT_ONCE):
+        with torch.no_grad():
+            scores = network.heads(network(text, rows[batch], domain), head)
+        places, starts = select_rows(offsets, batch)
+        out[places] = (crf.marginals if probabilities else crf.best_tags)(chain, scores, starts)
+    return out
+
+
+def tag_loss(
+    network: Any, lessons: Lessons, states: torch.Tensor, rows: np.ndarray, domain: int
+) -> dict[str, torch.Tensor]:
+    """The loss on some rows' tags, given their states."""
+    tokens, offsets = select_rows(lessons.text.offsets, rows)
+    labels, weights = lessons.labels[tokens], lessons.weights[rows]
+    head = network.heads.of_domain(domain)
+    return {TAG_LOSSES[domain]: network.heads.loss(states, head, offsets, labels, weights)}
+
+
+def tag_task(
+    network: Any, text: Any, lessons: Lessons, domain: int, weight: float = 1.0, rows: Any = None
+) -> Task:
+    """Learning one domain's labels, or those of some other rows."""
+
+    def losses(rows: np.ndarray) -> dict[str, torch.Tensor]:
+        return tag_loss(network, lessons, network(text, rows, domain), rows, domain)
+
+    rows = lessons.labeled[domain] if rows is None else rows
+    return Task(rows, text.sizes, losses, {TAG_LOSSES[domain]: weight})
+
+
+def scorer(network: Any, text: Any, lessons: Lessons, domain: int) -> Callable[[], float] | None:
+    """Scores the network on the rows that were set aside for a domain's tags, if any."""
+    if (check := lessons.checks.get(domain)) is None:
+        return None
+    names = lessons.tag_sets[network.heads.of_domain(check.domain)].tags
+
+    def score() -> float:
+        found = Corpus(names, decode(network, text, check.rows, check.domain), check.tags.offsets)
+        return tagging_score(check.tags, found, names)
+
+    return score
+
+
+class NeuralTagger(TaggerMixin, NeuralEstimator):
+    """A tagger of token lists, with a head for each domain that had labels."""
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        sample_domain: Any = None,
+        *,
+        X_val: Any = None,
+        y_val: Any = None,
+    ) -> Any:
+        """Learn from labelled and raw sentences of both domains.
+
+        Parameters
+        ----------
+        X : sequence of token lists
+        y : sequence of tag lists
+            ``None`` for an unknown tag, or for a sentence without tags.
+        sample_weight : array-like of shape (n_sentences,), default=None
+            Of each sentence's tags, beside the others of its domain. Zero leaves a row out.
+        sample_domain : array-like of shape (n_sentences,), default=None
+            Negative for target rows. Without it, the unlabelled rows are the target.
+        X_val, y_val : sequences, default=None
+            Labelled target sentences for early stopping, in place of ``validation_fraction``.
+        """
+        seed = self._start()
+        self._check_parameters()
+        lessons = Lessons(X, y, sample_weight, sample_domain)
+        lessons.set_aside(X_val, y_val, self.validation_fraction, seed)
+        self.tag_sets_: list[TagSet] = lessons.tag_sets
+        last = lessons.tag_sets[-1]
+        self.classes_ = object_array(written_tags(last.tags, last.scheme))
+        self._learn(lessons, seed)
+        return self
+
+    def predict(self, X: Any, sample_domain: Any = None) -> np.ndarray:
+        """A tag list for each sentence, which is target text unless ``sample_domain`` says not."""
+
+        def tags(text: Corpus, ids: np.ndarray, tag_set: TagSet) -> np.ndarray:
+            found = Corpus(tag_set.tags, ids, text.offsets)
+            scheme = tag_set.scheme
+            return object_array(list(rewrite_tags(found, scheme) if scheme else found))
+
+        return self._by_domain(X, sample_domain, tags, probabilities=False)
+
+    def predict_marginals(self, X: Any, sample_domain: Any = None) -> np.ndarray:
+        """For each sentence, a list of each token's ``{tag: probability}``."""
+
+        def dicts(text: Corpus, chances: np.ndarray, tag_set: TagSet) -> np.ndarray:
+            names = written_tags(tag_set.tags, tag_set.scheme)
+            rows = written_marginals(chances, tag_set.tags, tag_set.scheme).tolist()
+            return text.split(object_array([dict(zip(names, p, strict=True)) for p in rows]))
+
+        return self._by_domain(X, sample_domain, dicts, probabilities=True)
+
+    def score(  # type: ignore[override]
+        self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
+    ) -> float:
+        """Span F1 for span tags, else token accuracy, over the tokens whose tag is known."""
+        predicted = self.predict(X, sample_domain)
+        return tagging_score(y, predicted, self.classes_.tolist(), sample_weight)
+
+    def _check_parameters(self) -> None:
+        raise NotImplementedError
+
+    def _learn(self, lessons: Lessons, seed: int) -> None:
+        raise NotImplementedError
+
+    def _prepare(self, text: Corpus) -> Any:
+        """Sentences in the form that the network reads; it has their ``lengths`` in tokens,
+        and their ``sizes`` in the network's own steps.
+        """
+        raise NotImplementedError
+
+    def _by_domain(
+        self, X: Any, sample_domain: Any, spell: Callable, probabilities: bool
+    ) -> np.ndarray:
+        check_is_fitted(self)
+        corpus = Corpus.from_sentences(X)
+        target = np.ones(len(corpus), dtype=bool)
+        if sample_domain is not None:
+            target = in_target(sample_domain, len(corpus))
+        out = np.empty(len(corpus), dtype=object)
+        for domain in (SOURCE, TARGET):
+            if len(rows := np.flatnonzero(target == domain)):
+                text = corpus[rows].compact()
+                everything = np.arange(len(rows))
+                found = decode(
+                    self.network_, self._prepare(text), everything, domain, probabilities
+                )
+                tag_set = self.tag_sets_[self.network_.heads.of_domain(domain)]
+                out[rows] = spell(text, found, tag_set)
+        return out
