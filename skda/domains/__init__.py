@@ -28,6 +28,6 @@ __all__ = [
 # These import much of scikit-learn that predicting does not need.
 __getattr__ = on_first_use(
     __name__,
-    dict.fromkeys(("DomainSplit", "out_of_fold_predict"), "split")
+    {"DomainSplit": "split", "out_of_fold_predict": "out_of_fold"}
     | dict.fromkeys(("importance_weighted_scorer", "reverse_validation_scorer"), "scorers"),
 )

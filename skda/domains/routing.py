@@ -9,12 +9,7 @@ from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from skda.domains.rows import (
-    check_same_length,
-    label_array,
-    row_roles,
-    take_rows,
-)
+from skda.domains.rows import check_same_length, label_array, row_roles, take_rows
 
 _ROUTED_METHODS = (
     "fit",

@@ -7,8 +7,7 @@ from statistics import mean
 
 from skda.io import limits
 from skda.io.labels import label_key
-from skda.io.source import Row
-from skda.io.workbook import as_text
+from skda.io.rows import Row, as_text
 
 # The names of each kind of column; those in an earlier set win.
 _TEXT_NAMES = (

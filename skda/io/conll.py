@@ -3,20 +3,23 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from functools import lru_cache
-from itertools import chain, islice, takewhile
+from itertools import chain
 from operator import itemgetter
 from sys import intern
-from typing import NamedTuple
 
-from skda.io import limits
-from skda.io.delimited import iter_records
+from skda.io.conll_lines import (
+    Block,
+    are_numbered,
+    column_lines,
+    iter_sentence_blocks,
+    split_cells,
+    without_empty_end,
+)
 from skda.io.errors import FilePath, InputError, quoted
 from skda.io.labels import SPAN_TAG, check_spellings, common_tag_spellings, label_key
-from skda.io.sentences import check_sentence_length
 from skda.io.source import Source
-from skda.io.workbook import as_text, read_sheets
 
 UNKNOWN_TAG = "_"
 _CONLLU = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
@@ -29,55 +32,19 @@ _SAMPLE_LINES = 2000
 _TOKEN_OF, _TAG_OF = itemgetter(0), itemgetter(1)
 
 
-class Block(NamedTuple):
-    """The lines up to an empty one, and the number of the first."""
-
-    start: int
-    lines: list[str]
-
-
-def _cells(line: str) -> list[str]:
-    # Only a tab or a plain space parts columns: a token may be, or hold, any other space.
-    if "\t" in line:
-        cells = line.split("\t")
-        return [cell.strip(" ") for cell in cells] if " " in line else cells
-    return list(filter(None, line.split(" ")))
-
-
-def _filled(cells: list[str]) -> list[str]:
-    while cells and not cells[-1]:
-        cells = cells[:-1]
-    return cells
-
-
-def _column_lines(source: Source) -> Iterator[str]:
-    """The lines, with tabs between the cells where a spreadsheet saved them."""
-    if source.workbook is not None:
-        rows = next(iter(read_sheets(source.workbook, source.path).values()))
-        return ("\t".join(map(as_text, row.cells)) for row in rows)
-    filled = [line for line in source.head_lines if line.strip()]
-    spaced = sum("\t" in line or " " in line.strip() for line in filled)
-    if source.suffix == ".csv" or spaced < len(filled) / 2:
-        for delimiter in "\t;,":
-            if sum(delimiter in line for line in filled) > 0.9 * len(filled):
-                rows = iter_records(source.lines(), delimiter, source.path)
-                return ("\t".join(row.cells) for row in rows)
-    return source.lines()
-
-
 def looks_like_conll(source: Source, known_tags: Collection[str] = ()) -> bool:
     """Whether a file has a token a line rather than a sentence a line."""
     if source.suffix in _SUFFIXES:
         return True
     lines = "\n".join(source.head_lines).strip().split("\n")
-    rows = [_cells(line) for line in lines if line.strip() and not line.startswith("#")]
+    rows = [split_cells(line) for line in lines if line.strip() and not line.startswith("#")]
     if not rows:
         return False
     width, count = Counter(map(len, rows)).most_common(1)[0]
     if count < 0.9 * len(rows):
         return False
     has_tabs = "\t" in source.head
-    if has_tabs and width > 2 and _are_numbered(rows) and (width == len(_CONLLU) or "" in lines):
+    if has_tabs and width > 2 and are_numbered(rows) and (width == len(_CONLLU) or "" in lines):
         return True
     # A sentence may end in "." or "A", which are also tags.
     lettered = {tag for tag in known_tags if tag and any(map(str.isalpha, tag))}
@@ -91,18 +58,6 @@ def looks_like_conll(source: Source, known_tags: Collection[str] = ()) -> bool:
     if width > 1 and len(set(ends)) > len(ends) / 2 and sum(map(str.islower, ends)) > len(ends) / 2:
         return False
     return 0 < gaps < len(rows) / 2 and sum(map(len, cells)) < 8 * len(cells)
-
-
-def _iter_blocks(lines: Iterable[str], path: FilePath) -> Iterator[Block]:
-    number, stream = 1, iter(lines)
-    for first in stream:
-        if first.strip():
-            # This also takes the empty line that ends the block.
-            block = [first, *islice(takewhile(str.strip, stream), limits.SENTENCE_TOKENS)]
-            check_sentence_length(len(block), path, number)
-            yield Block(number, block)
-            number += len(block)
-        number += 1
 
 
 class ConllFile:
@@ -121,7 +76,7 @@ class ConllFile:
 
     def __init__(self, source: Source, tag_column: int | str | None = None) -> None:
         self.path = source.path
-        blocks, head, size = _iter_blocks(_column_lines(source), source.path), [], 0
+        blocks, head, size = iter_sentence_blocks(column_lines(source), source.path), [], 0
         while size < _SAMPLE_LINES and (block := next(blocks, None)):
             head.append(block)
             size += len(block.lines)
@@ -131,7 +86,7 @@ class ConllFile:
         self.names: list[str] = []
         self.header_line = 0
         body = self._take_header(rows)
-        self.numbered = self.width > 2 and _are_numbered(body)
+        self.numbered = self.width > 2 and are_numbered(body)
         self.is_conllu = self.numbered and self.width == len(_CONLLU)
         if self.is_conllu:
             self.names = _CONLLU
@@ -147,7 +102,7 @@ class ConllFile:
 
     def _sample_rows(self, head: list[Block]) -> dict[int, list[str]]:
         rows = {
-            number: _filled(_cells(line))
+            number: without_empty_end(split_cells(line))
             for start, lines in head
             for number, line in enumerate(lines[:_SAMPLE_LINES], start)
             if not line.startswith(("#", "-DOCSTART-"))
@@ -202,9 +157,9 @@ class ConllFile:
 
     def cells(self, line: str) -> list[str]:
         """A token line's cells, one for each column."""
-        cells = _cells(line)
+        cells = split_cells(line)
         if len(cells) > self.width:
-            cells = _filled(cells)
+            cells = without_empty_end(cells)
             if len(cells) > self.width:  # columns lined up with several tabs
                 cells = [cell for cell in cells if cell]
             elif "\t" in line:
@@ -281,15 +236,6 @@ def split_at_documents(block: Block, entries: list) -> list[list[tuple[str, str 
         elif line.startswith("-DOCSTART-"):
             parts.append([])
     return [part for part in parts if part]
-
-
-def _are_numbered(rows: list[list[str]]) -> bool:
-    """Whether the first column counts each sentence's tokens from 1."""
-    ids = [row[0] for row in rows if row]
-    whole = [int(cell) for cell in ids if cell.isdecimal() and len(cell) < 10]
-    in_step = sum(n in (1, last + 1) for last, n in zip([0, *whole], whole, strict=False))
-    # A few damaged lines must not change how all the others are read.
-    return 1 in whole and in_step > len(ids) / 2
 
 
 def read_conll(

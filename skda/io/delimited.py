@@ -9,7 +9,7 @@ from operator import call
 
 from skda.io import limits
 from skda.io.errors import FilePath, InputError
-from skda.io.source import Row
+from skda.io.rows import Row
 
 # In order of preference: prose holds commas often, semicolons seldom and tabs hardly ever.
 DELIMITERS = "\t;,|"

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from skda.io.columns import find_column, label_candidates, text_candidates
-from skda.io.errors import FilePath, InputError, quoted, warn
+from skda.io.errors import NO_TEXT, FilePath, InputError, quoted, warn
 from skda.io.labels import check_spellings, common_spellings
 from skda.io.regular import IrregularError, regular_columns
-from skda.io.source import Row, Source
+from skda.io.rows import Row, as_text
+from skda.io.source import Source
 from skda.io.tables import Layout, Table, open_table
-from skda.io.workbook import as_text
 
 
 class Documents:
@@ -108,7 +108,7 @@ class Documents:
         except IrregularError:
             texts, cells = self._read_by_row()
         if not texts:
-            raise InputError(self.path, "it has no text. Check that it is the right file.")
+            raise InputError(self.path, NO_TEXT)
         written = Counter(cells)
         counts: Counter = Counter()
         for cell, count in written.items():

@@ -4,6 +4,7 @@ import os
 import warnings
 
 STANDARD_STREAM = "-"
+NO_TEXT = "it has no text. Check that it is the right file."
 FilePath = str | os.PathLike[str]
 
 

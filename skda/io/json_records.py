@@ -7,6 +7,9 @@ from typing import Any
 
 from skda.io import limits
 from skda.io.errors import FilePath, InputError
+from skda.io.labels import label_key
+from skda.io.rows import Row
+from skda.io.source import Source
 
 _BETWEEN = re.compile(r"[\s,]*")
 _RECORD_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
@@ -82,6 +85,28 @@ def iter_json_records(pieces: Iterable[str], path: FilePath) -> Iterator[tuple[i
             yield line, record if isinstance(record, dict) else {"text": record}
     if in_array:
         raise InputError(path, "the JSON array is not closed. Is the file cut short?", scanner.line)
+
+
+def json_rows(source: Source, names: list[str]) -> Iterator[Row]:
+    """Each record as a row; ``names`` grows as new keys are met."""
+    places: dict[str, int] = {}
+    folded: dict[str, int] = {}
+    for line, record in iter_json_records(source.pieces(), source.path):
+        cells: list = [...] * len(names)
+        for key, value in record.items():
+            if key not in places:
+                places[key] = folded.setdefault(label_key(key), len(names))
+            # "Text" is the column "text", unless one record has both.
+            if places[key] < len(cells) and cells[places[key]] is not ...:
+                places[key] = len(names)
+            if places[key] == len(names):
+                names.append(key)
+                cells.append(...)
+            cells[places[key]] = value
+        if len(names) > limits.COLUMNS:
+            raise InputError(source.path, f"it is past the limit of {limits.COLUMNS:,} keys.", line)
+        if record:
+            yield Row(line, cells)
 
 
 def _unwrap(value: Any) -> list:

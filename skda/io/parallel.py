@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from skda.io.errors import FilePath, InputError, display_name, quoted
+from skda.io.errors import NO_TEXT, FilePath, InputError, display_name, quoted
 from skda.io.output import write_text
 from skda.io.text import iter_lines
 
@@ -28,7 +28,7 @@ def read_parallel(
     )
     for path, lines in ((source, left), (target, right)):
         if not any(map(str.strip, lines)):
-            raise InputError(path, "it has no text. Check that it is the right file.")
+            raise InputError(path, NO_TEXT)
     # Editors add empty lines at the end; those that have no partner are no sentences.
     for longer, shorter in ((left, right), (right, left)):
         while len(longer) > len(shorter) and not longer[-1].strip():

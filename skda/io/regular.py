@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from operator import itemgetter
 
+from skda.io.rows import as_text
 from skda.io.tables import Table
-from skda.io.workbook import as_text
 
 _LONGEST_ROW = 2**20
 

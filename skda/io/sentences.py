@@ -6,7 +6,7 @@ from sys import intern
 from typing import Any
 
 from skda.io import limits
-from skda.io.errors import FilePath, InputError
+from skda.io.errors import NO_TEXT, FilePath, InputError
 from skda.io.text import iter_lines
 
 
@@ -54,4 +54,4 @@ def iter_token_lists(path: FilePath, encoding: str | None = None) -> Iterator[li
             is_empty = False
             yield tokens
     if is_empty:
-        raise InputError(path, "it has no text. Check that it is the right file.")
+        raise InputError(path, NO_TEXT)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import chain, tee
 from pathlib import PurePath
 
@@ -14,14 +13,6 @@ _HEAD_CHARACTERS = 2**16
 _HEAD_LINES = 1000
 _ZIP_MAGIC = b"PK\x03\x04"
 _OLD_OFFICE_MAGIC = b"\xd0\xcf\x11\xe0"
-
-
-@dataclass(slots=True)
-class Row:
-    """A table's row, and the line on which it starts."""
-
-    line: int
-    cells: list
 
 
 def suffix_of(path: FilePath) -> str:

@@ -11,9 +11,9 @@ from skda.io import limits
 from skda.io.delimited import NO_DELIMITER
 from skda.io.errors import FilePath, InputError, quoted
 from skda.io.output import write_bytes, write_text
-from skda.io.source import Row, suffix_of
+from skda.io.rows import Row, as_text
+from skda.io.source import suffix_of
 from skda.io.tables import Table
-from skda.io.workbook import as_text
 
 OUTPUT_FORMS = ("csv", "tsv", "jsonl", "json", "xlsx")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+@＝＋＠－-]")

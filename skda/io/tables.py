@@ -3,24 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
-from pathlib import Path
 
 from skda.io import limits
 from skda.io.columns import find_named_header, first_full_row, looks_like_header, named_columns
 from skda.io.delimited import NO_DELIMITER, find_delimiter, iter_records, sample_records
 from skda.io.errors import FilePath, InputError, quoted, warn
-from skda.io.json_records import iter_json_records, looks_like_json
+from skda.io.folders import folder_rows
+from skda.io.json_records import json_rows, looks_like_json
 from skda.io.labels import label_key
-from skda.io.source import Row, Source
-from skda.io.text import iter_lines
-from skda.io.workbook import as_text, read_sheets
+from skda.io.rows import Row, as_text
+from skda.io.source import Source
+from skda.io.workbook import read_sheets
 
 _SAMPLE_ROWS = 200
 _FORM_OF_SUFFIX = {
     **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
 }
-_LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
 @dataclass(frozen=True)
@@ -69,13 +68,13 @@ def open_table(source: Source, layout: Layout, labeled: bool) -> Table:
     """The rows of a source. Text that need have no labels and shows no header is a row a line."""
     path = source.path
     if source.is_folder:
-        return Table(path, "folder", ["file", "text", "label"], _folder_rows(source))
+        return Table(path, "folder", ["file", "text", "label"], folder_rows(source))
     if source.workbook is not None:
         return _with_header(path, "xlsx", _sheet_rows(source.workbook, path, layout), layout)
     form = layout.form or _FORM_OF_SUFFIX.get(source.suffix)
     if form == "json" or (form is None and looks_like_json(source.head)):
         names: list[str] = []
-        table = Table(path, "json", names, _json_rows(source, names))
+        table = Table(path, "json", names, json_rows(source, names))
         table.is_array = source.head.lstrip().startswith("[")
         return table
     if form in (None, "csv"):
@@ -183,45 +182,3 @@ def _sheet_rows(content: bytes, path: FilePath, layout: Layout) -> Iterator[Row]
         problem = f"choose one of its sheets with --sheet: {', '.join(map(quoted, sheets))}."
         raise InputError(path, problem)
     return sheets[(chosen or list(sheets))[0]][1]
-
-
-def _json_rows(source: Source, names: list[str]) -> Iterator[Row]:
-    places: dict[str, int] = {}
-    folded: dict[str, int] = {}
-    for line, record in iter_json_records(source.pieces(), source.path):
-        cells: list = [...] * len(names)
-        for key, value in record.items():
-            if key not in places:
-                places[key] = folded.setdefault(label_key(key), len(names))
-            # "Text" is the column "text", unless one record has both.
-            if places[key] < len(cells) and cells[places[key]] is not ...:
-                places[key] = len(names)
-            if places[key] == len(names):
-                names.append(key)
-                cells.append(...)
-            cells[places[key]] = value
-        if len(names) > limits.COLUMNS:
-            raise InputError(source.path, f"it is past the limit of {limits.COLUMNS:,} keys.", line)
-        if record:
-            yield Row(line, cells)
-
-
-def _folder_rows(source: Source) -> Iterator[Row]:
-    """A row for each file, whose label is the folder at the top that holds it."""
-    root = Path(source.path)
-    for number, path in enumerate(_walk(root, ()), 1):
-        name = path.relative_to(root)
-        text = "\n".join(iter_lines(path, encoding=source.encoding))
-        yield Row(number, [name.as_posix(), text, name.parts[0] if name.parts[1:] else ""])
-
-
-def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
-    if folder.resolve() in above:  # a link back up
-        return
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith((".", "~$")) or path.name.lower() in _LITTER:
-            continue
-        if path.is_dir():
-            yield from _walk(path, (*above, folder.resolve()))
-        elif path.is_file():
-            yield path

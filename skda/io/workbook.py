@@ -1,7 +1,6 @@
 """Rows from the sheets of an .xlsx file."""
 
 import io
-import json
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -11,18 +10,7 @@ from typing import Any
 
 from skda.io import limits
 from skda.io.errors import FilePath, InputError, quoted
-from skda.io.source import Row
-
-
-def as_text(cell: Any) -> str:
-    """A cell as a CSV file would have it; JSON's null and NaN are empty."""
-    if isinstance(cell, str):
-        return cell
-    if cell is None or cell is ... or cell != cell:
-        return ""
-    if isinstance(cell, bool | list | dict):
-        return json.dumps(cell, ensure_ascii=False)
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+from skda.io.rows import Row, as_text
 
 
 @contextmanager

@@ -1,10 +1,7 @@
 """The word aligner."""
 
-import re
-import unicodedata
 from collections.abc import Callable
 from functools import partial
-from itertools import compress
 from numbers import Integral, Real
 from typing import Any
 
@@ -22,12 +19,10 @@ from skda.project.hmm import N_NEAR, REACH
 from skda.project.in_step import check_in_step
 from skda.project.lexicon import Lexicon, add_counts, build_lexicon, entries
 from skda.project.pairs import Links, Pairs
+from skda.project.stems import stems_of
 from skda.project.symmetrize import SYMMETRIZATIONS, symmetrize
 
 _LONGEST_PIECE = 500
-_ACCENT = re.compile("[\u0300-\u036f]")
-_DIGIT = re.compile(r"\d")
-_FREQUENT = 30
 _N_BATCHES = 32
 _N_CLASSES = 200
 _SPELLING_LENGTH = 4
@@ -107,7 +102,7 @@ class WordAligner(TransformerMixin, BaseEstimator):
         self._check_parameters()
         pairs = Pairs.from_pairs(X)
         check_in_step(pairs)
-        stems = [self._stems(side) for side in (pairs.source, pairs.target)]
+        stems = [stems_of(side, self.stem_length) for side in (pairs.source, pairs.target)]
         self.source_words_, self.target_words_ = (side.words for side in stems)
         self.source_counts_, self.target_counts_ = (side.counts() for side in stems)
         self.moves_ = np.tile(_first_moves(), (2, _N_CLASSES, 1))
@@ -139,8 +134,8 @@ class WordAligner(TransformerMixin, BaseEstimator):
         self._check_parameters()
         pairs = Pairs.from_pairs(X)
         source, target, pieces = self._sides(
-            self._stems(pairs.source, self.source_words_),
-            self._stems(pairs.target, self.target_words_),
+            stems_of(pairs.source, self.stem_length, self.source_words_),
+            stems_of(pairs.target, self.stem_length, self.target_words_),
         )
         table = self.link_counts_.tocoo()
         keys = table.row.astype(np.int64) << 32 | table.col
@@ -181,16 +176,6 @@ class WordAligner(TransformerMixin, BaseEstimator):
     def _shape(self) -> tuple[int, int]:
         return len(self.source_words_) + 1, len(self.target_words_) + 1
 
-    def _stems(self, side: Corpus, known: list[str] | None = None) -> Corpus:
-        """Fold case and accents, then cut all words but numbers and frequent or known ones."""
-        side = side.without_columns().compact()
-        side = side.rename(map(fold, side.words))
-        whole = set(compress(side.words, side.counts() >= _FREQUENT) if known is None else known)
-        return side.rename(
-            word if word in whole or _DIGIT.search(word) else _stem(word, self.stem_length)
-            for word in side.words
-        )
-
     def _sides(self, source: Corpus, target: Corpus) -> tuple[Side, Side, np.ndarray]:
         """Both sides over the fitted vocabularies, and the pieces that have tokens on both."""
         offsets = _cut_long_pairs(source, target)
@@ -226,20 +211,6 @@ class WordAligner(TransformerMixin, BaseEstimator):
         for name in ("stem_length", "n_iter"):
             if getattr(self, name) is not None:
                 check_scalar(getattr(self, name), name, Integral, min_val=1)
-
-
-def fold(word: str) -> str:
-    """A word without case or accents."""
-    if not word.isascii():
-        word = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", word)))
-    return word.lower()
-
-
-def _stem(word: str, length: int | None) -> str:
-    if length is not None and len(word) > 1 and unicodedata.east_asian_width(word[0]) == "W":
-        # One Chinese character says about as much as five letters.
-        return word[: max(1, length // 5)] + "-"
-    return word[:length]
 
 
 def _first_moves() -> np.ndarray:

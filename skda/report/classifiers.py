@@ -10,22 +10,24 @@ from sklearn.base import is_classifier
 from skda._progress import progress
 from skda.classify import TextVectorizer
 from skda.corpus.coded import encode, object_array
-from skda.domains import DomainSplit, out_of_fold_predict, stack_domains
+from skda.domains import DomainSplit, out_of_fold_predict
 from skda.io.labels import label_key
 from skda.recipes import make_classifier
 from skda.report.distance import WordCounts, column_totals
 from skda.report.estimate import Verdicts
 from skda.report.findings import Lesson
+from skda.report.study import Study
 
 _WORDS_PROBED = 3000
 _CLEAR_SIGN = 1.0  # in standard deviations over the probed words
 
 
-class ClassifierStudy:
+class ClassifierStudy(Study):
     """Compares a classifier with a plain one, and judges it on raw target texts."""
 
     job = "classifier"
     most_rows = 20_000
+    recipe = make_classifier
 
     def __init__(self, texts: Any, labels: Any, target: Any, model: Any, seed: int) -> None:
         self.texts, self.labels, self.target = texts, labels, target
@@ -36,11 +38,6 @@ class ClassifierStudy:
         if not is_classifier(model):
             raise ValueError("The labels are classes, but the model is no classifier.")
         self.plain = self.train(texts, labels, None, seed)
-
-    @staticmethod
-    def train(texts: Any, labels: Any, target: Any, seed: int) -> Any:
-        X, y, domains = stack_domains(source=(texts, labels), unlabeled=target)
-        return make_classifier(random_state=seed).fit(X, y, sample_domain=domains)
 
     @cached_property
     def counts(self) -> WordCounts:
@@ -122,11 +119,10 @@ class ClassifierStudy:
         ]
 
     def doubts(self) -> np.ndarray:
-        """How much each target row is worth labelling: less, the further its best class leads."""
+        """Less, the further a row's best class leads."""
         return 1 - np.diff(np.sort(self.verdicts.judged, axis=1)[:, -2:])[:, 0]
 
     def describe(self, row: int) -> tuple[str, str, float]:
-        """A target row's text, the model's guess, and the chance that it is right."""
         chosen = self.verdicts.chosen[row]
         chance = float(self.verdicts.judged[row, chosen])
         return str(self.target[row]), self.verdicts.labels[chosen], chance

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from skda.domains.rows import check_same_length, has_label, is_tag_list, label_array
+from skda.domains import labeled_rows
+from skda.domains.rows import is_tag_list, label_array
 from skda.report.outcomes import Outcomes, code_sides, label_outcomes, span_outcomes
 
 _CELLS_AT_ONCE = 2**22
@@ -131,20 +132,16 @@ def evaluate(
     >>> evaluate(["a", "a", "b", "b", None], ["a", "b", "b", "b", "a"])["accuracy"]
     0.75
     """
-    truth, *predictions = (label_array(y) for y in (y_true, y_pred, y_other) if y is not None)
-    for predicted in predictions:
-        check_same_length(predicted, truth)
-    known = has_label(truth)
-    if not known.any():
-        raise ValueError("No row has a label, so there is nothing to score against.")
-    rows = [y[known].tolist() for y in (truth, *predictions)]
+    second = None if y_other is None else label_array(y_other)
+    predicted, truth, second = labeled_rows(label_array(y_pred), y_true, second)
+    rows = [y.tolist() for y in (truth, predicted, second) if y is not None]
     is_tagging = is_tag_list(rows[0][0])
     if not is_tagging:
         rows = [[[label] for label in y] for y in rows]
     sides, marks_spans = code_sides(rows[0], rows[1:], is_tagging)
     tokens = label_outcomes(sides)
     main = span_outcomes(sides) if marks_spans else tokens
-    result: dict[str, Any] = {"rows": int(known.sum()), "intervals": {}}
+    result: dict[str, Any] = {"rows": len(truth), "intervals": {}}
     comparison = {}
     scores = {
         "accuracy": (tokens, _micro_f1),

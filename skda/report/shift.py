@@ -16,6 +16,7 @@ from skda.report.distance import measure_distance
 from skda.report.estimate import estimate_accuracy
 from skda.report.findings import Doubt, Findings, Share
 from skda.report.page import render_body, render_page
+from skda.report.study import Study
 from skda.report.taggers import TaggerStudy
 
 _FEWEST_ROWS = 10
@@ -56,7 +57,7 @@ class ShiftReport(Findings):
         return str(render_body(self))
 
 
-def prepare_study(source: tuple, unlabeled: Any, model: Any, seed: int) -> tuple[Any, np.ndarray]:
+def prepare_study(source: tuple, unlabeled: Any, model: Any, seed: int) -> tuple[Study, np.ndarray]:
     """The study of a model that suits the labels, and the target rows that it looks at."""
     if not (isinstance(source, tuple | list) and len(source) == 2):
         raise ValueError("source must be a pair: (texts, labels) or (sentences, tags).")
@@ -72,7 +73,7 @@ def prepare_study(source: tuple, unlabeled: Any, model: Any, seed: int) -> tuple
             f"A report needs at least {_FEWEST_ROWS} labelled and {_FEWEST_ROWS} unlabelled "
             f"texts, but there are {len(y)} and {len(filled)}."
         )
-    kind: Any = TaggerStudy if is_tag_list(y[0]) else ClassifierStudy
+    kind = TaggerStudy if is_tag_list(y[0]) else ClassifierStudy
     if model is None:
         model = kind.train(X, y, target[filled], seed)
     rng = np.random.default_rng(seed)
@@ -80,7 +81,7 @@ def prepare_study(source: tuple, unlabeled: Any, model: Any, seed: int) -> tuple
     return kind(X[kept], y[kept], target[rows], model, seed), rows
 
 
-def _worth_labelling(study: Any) -> Iterator[int]:
+def _worth_labelling(study: Study) -> Iterator[int]:
     """Target rows from the most doubtful down, without those that resemble an earlier one."""
     doubts = study.doubts()
     order = np.argsort(-doubts, kind="stable")[:_CANDIDATES]

@@ -13,11 +13,12 @@ from skda.classify.calibration import fit_calibration
 from skda.corpus.coded import Corpus, index_of, look_up
 from skda.corpus.spans import convert_tags, detect_scheme
 from skda.corpus.tags import encode_tags
-from skda.domains import DomainPipeline, call_inner, stack_domains
+from skda.domains import DomainPipeline, call_inner
 from skda.recipes import make_tagger
 from skda.report.distance import WordCounts, column_totals
 from skda.report.estimate import Verdicts
 from skda.report.findings import Lesson
+from skda.report.study import Study
 from skda.tag import CRFTagger, TokenFeatures, token_accuracy
 
 _SHARED_TAGS = 0.8
@@ -31,11 +32,12 @@ def _plain_tagger() -> DomainPipeline:
     return DomainPipeline([("features", TokenFeatures()), ("crf", CRFTagger())])
 
 
-class TaggerStudy:
+class TaggerStudy(Study):
     """Compares a tagger with a plain CRF, and judges it on raw target sentences."""
 
     job = "tagger"
     most_rows = 10_000
+    recipe = make_tagger
 
     def __init__(self, sentences: Any, tags: Any, target: Any, model: Any, seed: int) -> None:
         if is_classifier(model):
@@ -45,15 +47,13 @@ class TaggerStudy:
         if scheme and detect_scheme(encode_tags(tags)) not in (None, scheme):
             tags = convert_tags(tags, scheme)
         self.sentences, self.tags, self.target, self.model = sentences, tags, target, model
-        self.label_counts = Counter(str(tag) for row in tags for tag in row if tag is not None)
+        coded = encode_tags(tags)
+        self.label_counts = Counter(
+            dict(zip(map(str, coded.words), coded.counts().tolist(), strict=True))
+        )
         self.plain = _plain_tagger().fit(sentences, tags)
         self.tokens = Corpus.from_sentences([*sentences, *target]).without_columns()
         self.target_tokens = self.tokens[np.arange(len(sentences), len(self.tokens))]
-
-    @staticmethod
-    def train(sentences: Any, tags: Any, target: Any, seed: int) -> Any:
-        X, y, domains = stack_domains(source=(sentences, tags), unlabeled=target)
-        return make_tagger(random_state=seed).fit(X, y, sample_domain=domains)
 
     @cached_property
     def counts(self) -> WordCounts:
