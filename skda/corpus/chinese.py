@@ -1,12 +1,9 @@
 """Chinese word segmentation, from the ``zh`` extra."""
 
+from skda._extras import import_extra
+
 
 def segment_chinese(text: str) -> list[str]:
     """Split text into words, dropping white space."""
-    try:
-        import rjieba
-    except ImportError:
-        raise ImportError(
-            'Chinese text needs a segmenter. Install it from the skda folder: pip install ".[zh]"'
-        ) from None
+    rjieba = import_extra("rjieba", "zh", "Splitting Chinese into words")
     return [word for word in rjieba.cut(text) if not word.isspace()]
