@@ -1,13 +1,12 @@
 """The numbering of a tagger's attributes."""
 
-from functools import cached_property
-from itertools import chain, compress
+from functools import cached_property, reduce
+from itertools import chain, compress, repeat
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from skda.corpus.coded import Corpus, index_of, look_up, offsets_from
+from skda.corpus.coded import UNKNOWN, Corpus, index_of, look_up, offsets_from
 from skda.tag.compounds import CompoundTable, compound_keys, context_ids, find_compounds
 from skda.tag.container import BOUNDARY, SentenceFeatures, Template, template_name
 from skda.tag.design import ONES, Design, Entries
@@ -56,9 +55,10 @@ class AttributeIndex:
         """The known attributes of some features."""
         if features.templates != self.singles + self.compounds:
             return self._design_by_name(features)
-        corpus = features.corpus.compact()
-        words = self._code_words(features.describe(corpus.words), corpus)
-        return self._assemble(corpus, words, self._contexts(corpus), features.named)
+        corpus, columns = features.described()
+        return self._assemble(
+            corpus, self._code_words(columns, corpus), self._contexts(corpus), features.named
+        )
 
     def names(self) -> list[str]:
         """Every attribute's name, as CRFsuite would spell it."""
@@ -123,14 +123,20 @@ class AttributeIndex:
         """A row for each word, and a last one for what lies beyond a sentence."""
         shape = (len(corpus.words) + 1, len(self.values))
         codes, amounts = np.full(shape, -1, dtype=np.int32), np.ones(shape, dtype=np.float32)
+        # Columns are gathered by kind, since a call of numpy for each would slow short texts.
+        categorical, numeric = {}, {}
         for place, (name, ids) in enumerate(self._value_ids.items()):
-            column = columns[name]
-            if isinstance(column, list):
-                codes[:-1, place] = look_up(column, ids)
+            if isinstance(column := columns[name], list):
+                categorical[place] = map(ids.get, column, repeat(UNKNOWN))
             elif _NUMBER in ids:
-                codes[:-1, place], amounts[:-1, place] = np.where(column, 0, -1), column
+                numeric[place] = column
             if name == "word":
                 codes[-1, place] = ids[BOUNDARY]
+        found = np.fromiter(chain.from_iterable(categorical.values()), dtype=np.int32)
+        codes[:-1, list(categorical)] = found.reshape(len(categorical), len(corpus.words)).T
+        if numeric:
+            numbers = np.array(list(numeric.values())).T
+            codes[:-1, list(numeric)], amounts[:-1, list(numeric)] = (numbers != 0) - 1, numbers
         return codes, amounts
 
     def _assemble(
@@ -144,7 +150,7 @@ class AttributeIndex:
         if self.compounds or not parts:
             bounds, found = find_compounds(contexts, words[0], self._compound_slots, self._table)
             parts.append(Entries(bounds, found, ONES))
-        own = _side_by_side(parts, len(self))
+        own = reduce(Entries.beside, parts)
         return Design(len(self), corpus.offsets, contexts, self._context_entries(*words), own)
 
     def _context_entries(self, codes: np.ndarray, amounts: np.ndarray) -> Entries:
@@ -158,7 +164,7 @@ class AttributeIndex:
     def _design_by_name(self, features: SentenceFeatures) -> Design:
         """For features in another form than the training ones, such as dicts for a container."""
         spelled = features if features.describer is None else SentenceFeatures.of(list(features))
-        own = _side_by_side([_known_entries(n, self._all_ids) for n in spelled.named], len(self))
+        own = reduce(Entries.beside, (_known_entries(n, self._all_ids) for n in spelled.named))
         no_contexts = np.empty((len(spelled.corpus.ids), 0), dtype=np.int32)
         nothing = Entries(np.zeros(1, dtype=np.int64), np.empty(0, dtype=np.int32), ONES)
         return Design(len(self), spelled.corpus.offsets, no_contexts, nothing, own)
@@ -177,10 +183,3 @@ def _known_entries(part: NamedAttributes, ids: dict[str, int]) -> Entries:
         return Entries(bounds, attributes, values)
     values = values[known] if len(values) else ONES
     return Entries(offsets_from(known)[bounds], attributes[known], values)
-
-
-def _side_by_side(parts: list[Entries], n_attributes: int) -> Entries:
-    if len(parts) == 1:
-        return parts[0]
-    joined = Entries.of(sparse.hstack([part.matrix(n_attributes) for part in parts], format="csr"))
-    return joined._replace(attributes=joined.attributes % np.int32(max(n_attributes, 1)))

@@ -1,7 +1,7 @@
 """The features of many sentences, held compactly."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 from typing import Any, Protocol
 
@@ -14,6 +14,7 @@ from skda.tag.properties import Column
 # A template reads one or two (property, offset) slots.
 Template = tuple[tuple[str, int], ...]
 BOUNDARY = "<edge>"  # the value of "word" beyond a sentence's ends
+_MOST_WORDS_KEPT = 50_000  # at about a kilobyte each
 
 
 def template_name(template: Template) -> str:
@@ -40,6 +41,7 @@ class SentenceFeatures:
     corpus: Corpus
     describer: Describer | None
     named: tuple[NamedAttributes, ...] = ()
+    _memo: list = field(default_factory=list)  # shared with what ``with_named`` makes of this
 
     @classmethod
     def of(cls, X: Any) -> "SentenceFeatures":
@@ -69,6 +71,16 @@ class SentenceFeatures:
     def describe(self, words: list) -> dict[str, Column]:
         return {} if self.describer is None else self.describer.describe(words)
 
+    def described(self) -> tuple[Corpus, dict[str, Column]]:
+        """The corpus over just its own words, and their properties; kept for a second tagger."""
+        if self._memo:
+            return self._memo[0]
+        corpus = self.corpus.compact()
+        description = corpus, self.describe(corpus.words)
+        if len(corpus.words) <= _MOST_WORDS_KEPT:
+            self._memo.append(description)
+        return description
+
     def with_named(self, attributes: Iterable[NamedAttributes]) -> "SentenceFeatures":
         """The same features, and more."""
         return replace(self, named=(*self.named, *attributes))
@@ -84,12 +96,12 @@ class SentenceFeatures:
         return SentenceFeatures(corpus, self.describer, tuple(n.take(tokens) for n in self.named))
 
     def __iter__(self) -> Iterator[list[dict]]:
-        corpus = self.corpus.compact()
+        corpus, described = self.described()
         columns = {
             name: [*column, BOUNDARY if name == "word" else None]
             if isinstance(column, list)
             else [value or None for value in column.tolist()] + [None]
-            for name, column in self.describe(corpus.words).items()
+            for name, column in described.items()
         }
         templates = [(template_name(template), template) for template in self.templates]
         for start, end in pairwise(corpus.offsets.tolist()):

@@ -21,6 +21,19 @@ class Entries(NamedTuple):
             matrix.data.astype(np.float32),
         )
 
+    def beside(self, other: "Entries") -> "Entries":
+        """Each row's entries, and then the other's."""
+        size = len(self.attributes) + len(other.attributes)
+        attributes = np.empty(size, dtype=np.int32)
+        values = np.ones(size if len(self.values) or len(other.values) else 0, dtype=np.float32)
+        for part, earlier in ((self, other.bounds[:-1]), (other, self.bounds[1:])):
+            places = earlier.repeat(part.bounds[1:] - part.bounds[:-1])
+            places += np.arange(len(places))
+            attributes[places] = part.attributes
+            if len(part.values):
+                values[places] = part.values
+        return Entries(self.bounds + other.bounds, attributes, values)
+
     def matrix(self, n_columns: int) -> sparse.csr_array:
         values = self.values if len(self.values) else np.ones(len(self.attributes), np.float32)
         # scipy would widen the large array to match 64-bit bounds.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
+from functools import cache
 from numbers import Integral
 from typing import Any
 
@@ -165,7 +166,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
                 vectors = self.vectors_.vectors_of(words)
                 lengths = np.maximum(np.linalg.norm(vectors, axis=1), 1e-12)
                 dimensions = vectors.T * (self.dense_vectors / lengths)
-                columns |= {f"vector{i}": values for i, values in enumerate(dimensions)}
+                columns.update(zip(_dimension_names(len(dimensions)), dimensions, strict=True))
         own = properties.users_columns(words, self.word_functions or {})
         if taken := sorted(own.keys() & columns.keys()):
             raise ValueError(f"word_functions cannot use the built-in names {taken}.")
@@ -194,6 +195,11 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
             for name in ["shape", *groups[len(groups) // 2 :][:1]]:
                 pairs += [(("word", -1), (name, 0)), ((name, 0), ("word", 1))]
         return templates + [p for p in pairs if all(abs(offset) <= self.window for _, offset in p)]
+
+
+@cache
+def _dimension_names(size: int) -> list[str]:
+    return [f"vector{i}" for i in range(size)]
 
 
 def _count_columns(corpus: Corpus, y: Any) -> int:

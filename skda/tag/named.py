@@ -50,6 +50,14 @@ class NamedAttributes:
         names = [f"{name}:{label}" for label in labels.words]
         return cls(names, Entries(offsets_from(known), labels.ids[known], ONES))
 
+    @classmethod
+    def from_matrix(cls, names: list[str], values: np.ndarray) -> "NamedAttributes":
+        """The cells of a tokens × names array that are not zero."""
+        rows, columns = values.nonzero()
+        bounds = rows.searchsorted(np.arange(len(values) + 1))
+        kept = values[rows, columns].astype(np.float32)
+        return cls(names, Entries(bounds, columns.astype(np.int32), kept))
+
     def take(self, tokens: np.ndarray) -> "NamedAttributes":
         bounds, attributes, values = self.entries
         kept, bounds = select_rows(bounds, tokens)

@@ -7,12 +7,13 @@ from sklearn.base import BaseEstimator, MetaEstimatorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from skda.corpus.coded import Corpus, object_array
-from skda.corpus.spans import detect_scheme, rewrite_tags
+from skda.corpus.spans import detect_scheme
 from skda.domains import fit_inner, row_roles, takes_unlabeled
 from skda.domains.rows import domain_signs
 from skda.tag.attributes import AttributeIndex
 from skda.tag.base import Examples, TaggerMixin
 from skda.tag.container import SentenceFeatures
+from skda.tag.respelling import tag_lists
 
 
 class TokenwiseTagger(TaggerMixin, MetaEstimatorMixin, BaseEstimator):
@@ -72,4 +73,4 @@ class TokenwiseTagger(TaggerMixin, MetaEstimatorMixin, BaseEstimator):
         matrix = self.attributes_.design(features).matrix()
         ids = self.classifier_.predict(matrix) if matrix.shape[0] else np.empty(0)
         tags = Corpus(self.classes_.tolist(), ids.astype(np.int32), features.corpus.offsets)
-        return object_array(list(rewrite_tags(tags, self.scheme_) if self.scheme_ else tags))
+        return tag_lists(tags, self.scheme_)
