@@ -1,6 +1,9 @@
 """What each row of X is: labelled or not, source or target."""
 
 from collections.abc import Sequence
+from itertools import repeat
+from operator import is_not
+from types import NoneType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,9 +71,12 @@ def has_label(y: Any) -> np.ndarray:
     if isinstance(y, Corpus):
         return np.ones(len(y), dtype=bool)
     labels = label_array(y)
-    if labels.dtype == object:
-        return ~np.fromiter(map(is_missing, labels), dtype=bool, count=len(labels))
-    return labels == labels
+    if labels.dtype != object:
+        return labels == labels
+    items = labels.tolist()
+    if set(map(type, items)) <= {str, int, bool, list, NoneType}:  # no Python call for each row
+        return np.fromiter(map(is_not, items, repeat(None)), dtype=bool, count=len(items))
+    return ~np.fromiter(map(is_missing, items), dtype=bool, count=len(items))
 
 
 def label_array(y: Any) -> np.ndarray:
