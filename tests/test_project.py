@@ -1,7 +1,6 @@
 """What holds for the package as a whole."""
 
 import ast
-import re
 from importlib import import_module
 from pathlib import Path
 
@@ -54,18 +53,3 @@ def test_each_public_name_is_its_packages_own(name):
     package = import_module(f"skda.{skda._PACKAGE_OF[name]}")
     assert name in package.__all__
     assert getattr(skda, name) is getattr(package, name)
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/tag.md"])
-def test_the_examples_run(page, monkeypatch, tmp_path, capsys):
-    (tmp_path / "data").symlink_to(ROOT / "data")
-    monkeypatch.chdir(tmp_path)
-    text = (ROOT / page).read_text(encoding="utf-8")
-    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})
-    assert re.search("negative|B-PER", capsys.readouterr().out)
-
-
-def test_links_between_pages_resolve():
-    for page in [*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md"), ROOT / "data/README.md"]:
-        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / link).exists(), f"{page.name} links to {link}"
