@@ -9,6 +9,7 @@ from scipy import optimize, sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_scalar
 
+from skda._blas import one_blas_thread
 from skda._progress import progress
 from skda.classify.base import (
     DecisionMixin,
@@ -170,6 +171,7 @@ class MCLClassifier(DecisionMixin, SoftmaxClassifier):
         if self.alpha + self.beta == 0:
             raise ValueError("alpha and beta cannot both be 0.")
 
+    @one_blas_thread()
     def _minimize(self, objective: MCLObjective) -> np.ndarray:
         # Solving for parameters in units of their curvature cuts the iterations several times,
         # and makes the tolerance mean the same at every beta.
@@ -197,6 +199,6 @@ class MCLClassifier(DecisionMixin, SoftmaxClassifier):
                 f"L-BFGS did not converge in {self.max_iter} iterations. Raise max_iter, "
                 "lower sigma, or scale each row to unit length.",
                 ConvergenceWarning,
-                stacklevel=3,
+                stacklevel=4,
             )
         return result.x * step

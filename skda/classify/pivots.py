@@ -9,6 +9,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
+from skda._blas import one_blas_thread
 from skda.classify.base import Rows, accuracy, read_matrix, read_rows
 from skda.domains.routing import call_inner, fit_inner
 from skda.domains.rows import class_labels, in_target
@@ -65,6 +66,7 @@ class PivotProjector(Wrapper):
         self.n_components = n_components
         self.min_df = min_df
 
+    @one_blas_thread()
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
     ) -> "PivotProjector":

@@ -7,6 +7,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import Tags, check_scalar
 
+from skda._blas import one_blas_thread
+from skda._kernels import lean_kernel
 from skda.classify.base import (
     DecisionMixin,
     Rows,
@@ -75,6 +77,7 @@ class NaiveBayesRidge(DecisionMixin, SoftmaxClassifier):
         self.max_iter = max_iter
         self.tol = tol
 
+    @one_blas_thread()
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
     ) -> "NaiveBayesRidge":
@@ -107,7 +110,7 @@ class NaiveBayesRidge(DecisionMixin, SoftmaxClassifier):
         return self
 
     def _term_scale(self, squares: Any, class_weights: np.ndarray) -> np.ndarray:
-        counts = np.ascontiguousarray((squares.T @ class_weights).T)
+        counts = _column_sums(squares, class_weights)
         totals, in_class = counts.sum(axis=0), counts.sum(axis=1, keepdims=True)
         shares = (in_class + 1) / (in_class + 1).sum()
         # Two pseudo-counts, split as the classes are, so that a term seen once says little.
@@ -167,12 +170,33 @@ def _squared(X: Any) -> Any:
     return X if (X.data == 1).all() else X.power(2)
 
 
+def _column_sums(X: Any, memberships: np.ndarray) -> np.ndarray:
+    """``memberships.T @ X``, for rows that each belong to few groups."""
+    sums = np.zeros((memberships.shape[1], X.shape[1]), dtype=X.dtype)
+    _add_rows(X.indptr, X.indices, X.data, np.ascontiguousarray(memberships), sums)
+    return sums
+
+
+@lean_kernel
+def _add_rows(
+    bounds: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    memberships: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    for row in range(len(memberships)):
+        for group in range(len(sums)):
+            weight = memberships[row, group]
+            if weight != 0:
+                for at in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
+                    sums[group, np.uint64(columns[at])] += weight * values[at]
+
+
 def _overlap(squares: Any, rows: Rows) -> Any:
     """The lesser of each term's rates in the labelled rows and in the target, over the greater."""
     groups = np.column_stack([rows.labeled, rows.target, rows.labeled & rows.target])
-    labeled, target, labeled_target = np.ascontiguousarray(
-        (squares.T @ groups.astype(squares.dtype)).T
-    )
+    labeled, target, labeled_target = _column_sums(squares, groups.astype(squares.dtype))
     smaller = min(labeled.sum(), target.sum())
     if not smaller:
         return 1

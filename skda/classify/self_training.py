@@ -9,6 +9,7 @@ from scipy.special import log_softmax, softmax
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
+from skda._blas import one_blas_thread
 from skda._progress import progress
 from skda.classify.base import Rows, accuracy, check_finite, read_rows
 from skda.classify.calibration import (
@@ -107,6 +108,7 @@ class SelfTrainer(Wrapper):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
+    @one_blas_thread()
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
     ) -> "SelfTrainer":

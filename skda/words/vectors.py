@@ -11,6 +11,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
+from skda._blas import one_blas_thread
 from skda._kernels import thread_count
 from skda._progress import progress
 from skda.corpus.coded import Corpus, index_of, look_up, object_array
@@ -99,6 +100,7 @@ class WordVectors(TransformerMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
+    @one_blas_thread()
     def fit(self, X: Iterable | None = None, y: Any = None) -> "WordVectors":
         """Train on token lists or, given ``path``, read that file and ignore ``X``."""
         if self.algorithm not in (known := ("word2vec", "fasttext", "svd")):
