@@ -1,6 +1,7 @@
 """``skda align`` and ``skda project``."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -26,6 +27,17 @@ def _read_pairs(paths: Sequence[str], tokenizers: Sequence, encoding: str | None
     source, target = (Corpus.from_sentences(tokenize_lines(*side)) for side in sides)
     note(f"{len(source):,} sentence pairs")
     return Pairs(source, target)
+
+
+@contextmanager
+def _naming_lines(path: str) -> Iterator[None]:
+    """Report a fault of one sentence pair as that of a line of this file."""
+    from skda.project import LinkError
+
+    try:
+        yield
+    except LinkError as error:
+        raise InputError(path, error.cause, error.row + 1) from None
 
 
 @click.command()
@@ -61,7 +73,7 @@ def align(
             raise click.BadParameter(choices, param_hint="--symmetrization")
         aligner.set_params(symmetrization=symmetrization)
     pairs = _read_pairs([source_text, target_text], [None, None], encoding)
-    with working_on(source_text):
+    with working_on(source_text), _naming_lines(target_text):
         write_links(output, aligner.fit(pairs).align(pairs))
 
 
@@ -111,8 +123,6 @@ def project(
     check_outputs([output, tagged_output], inputs)
     from sklearn.frozen import FrozenEstimator
 
-    from skda.project import LinkError
-
     reader = Reader(**reading)
     source_tagger, source_tokenizer = load_model(model)
     if source_tokenizer is None:
@@ -128,11 +138,8 @@ def project(
     examples = None if labeled is None else reader.tagged(reader.conll(labeled))
     tagger = skda.ProjectionTagger(FrozenEstimator(source_tagger), random_state=seed)
     note("Projecting")
-    with working_on(target_text):
-        try:
-            tagger.fit(pairs, links=given, unlabeled=raw or None, labeled=examples)
-        except LinkError as error:
-            raise InputError(links or target_text, error.cause, error.row + 1) from None
+    with working_on(target_text), _naming_lines(links or target_text):
+        tagger.fit(pairs, links=given, unlabeled=raw or None, labeled=examples)
     save_model(tagger, output, tokenizer)
     if tagged_output is not None:
         write_conll(tagged_output, pairs.target, tagger.labels_)

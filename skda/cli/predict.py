@@ -15,11 +15,10 @@ from skda.io.conll import ConllFile, split_at_documents
 from skda.io.conll_writer import Retagger, format_sentence, tag_place
 from skda.io.documents import Documents, clean_text
 from skda.io.output import check_outputs, write_text
+from skda.io.rows import Row, as_text
 from skda.io.sentences import composed
-from skda.io.source import Row
 from skda.io.table_writer import OUTPUT_FORMS, form_of_name, write_extended
 from skda.io.tables import Table
-from skda.io.workbook import as_text
 
 _BATCH_CHARACTERS = 2**21
 _ROW_COST = 100  # so that a batch of empty rows is bounded too

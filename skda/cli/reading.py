@@ -33,7 +33,7 @@ class Reader:
 
     def labeled(self, source: Source) -> tuple[list[str], list[str | None]]:
         """Documents, of which at least one has a label."""
-        documents = Documents(source, replace(self.layout, form=None), labeled=True)
+        documents = Documents(source, replace(self.layout, form=None), labeled=True, whole=True)
         texts, labels = documents.read()
         counts = Counter(filter(None, labels))
         if not counts:
@@ -48,7 +48,7 @@ class Reader:
 
     def texts(self, source: Source) -> list[str]:
         """Unlabelled documents."""
-        documents = Documents(source, self.layout, labeled=False)
+        documents = Documents(source, self.layout, labeled=False, whole=True)
         texts = documents.read()[0]
         note(_summary(documents, len(texts)))
         return texts

@@ -23,6 +23,7 @@ from skda.persistence.container import Data
 SCALARS = (type(None), bool, int, float, str)
 COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
 _FEWEST_PACKED = 16
+_LONGEST_IN_JSON = 10_000  # characters; JSON is slow to write and read
 # The version is kept once, for the file; the other two serve only fitting, and hold code.
 _LEFT_OUT = {"_sklearn_version", "_metadata_request", "_loss_function_"}
 _ADVICE = {
@@ -48,7 +49,7 @@ class Flattener:
 
     def add(self, value: Any, where: str) -> Any:
         """Store a value; ``where`` names it in errors."""
-        if type(value) in SCALARS:
+        if type(value) in SCALARS and not (type(value) is str and len(value) > _LONGEST_IN_JSON):
             return value
         if id(value) not in self._seen:
             self._seen[id(value)] = (value, None)
@@ -62,6 +63,8 @@ class Flattener:
         kind = type(value)
         if kind in (dict, set, frozenset) and not all(map(is_plain_key, value)):
             raise ValueError(f"Cannot save {where}: its keys are nested tuples.")
+        if kind is str:
+            return ["scalar", self.add(np.array(value, dtype=object), where)]
         if kind in (list, tuple):
             return [kind.__name__, self._items(value, where)]
         if kind in (set, frozenset):
@@ -92,14 +95,18 @@ class Flattener:
 
     def _items(self, items: Collection, where: str) -> Any:
         """Many strings or numbers are packed into the data; others are listed."""
-        kinds = set(map(type, items)) if len(items) >= _FEWEST_PACKED else set()
-        if kinds == {str}:
+        kinds = set(map(type, items))
+        if kinds == {str} and (
+            len(items) >= _FEWEST_PACKED or sum(map(len, items)) > _LONGEST_IN_JSON
+        ):
             for separator in map(chr, range(32)):
                 text = separator.join(items)
                 if text.count(separator) == len(items) - 1:
                     span = self.data.add(text.encode(errors="surrogatepass"))
                     return {"strings": span, "separator": separator}
-        elif kinds and (kinds <= {int, np.int32, np.int64} or kinds <= {float, np.float64}):
+        elif len(items) >= _FEWEST_PACKED and (
+            kinds <= {int, np.int32, np.int64} or kinds <= {float, np.float64}
+        ):
             numbers = np.array(list(items))
             if numbers.dtype.kind == ("f" if kinds <= {float, np.float64} else "i"):
                 return {"numbers": self.add(numbers, where)}

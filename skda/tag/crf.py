@@ -61,7 +61,7 @@ class CRFTagger(MarginalsMixin, BaseEstimator):
     Attributes
     ----------
     classes_ : ndarray of shape (n_tags,)
-    scheme_ : {"IO", "IOB1", "IOB2", "BIOES"} or None
+    scheme_ : {"IO", "IOB1", "IOB2", "BIOES", "BILOU", "BMES"} or None
     attributes_ : AttributeIndex
         Its ``names()`` label the rows of ``coef_``.
     coef_ : sparse array of shape (n_attributes, n_tags)

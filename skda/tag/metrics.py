@@ -50,7 +50,7 @@ def span_report(
     mode : {"lenient", "strict"}, default="lenient"
         ``"lenient"`` reads spans as conlleval does: a stray ``I-`` opens one. ``"strict"``
         counts only those that are well formed in ``scheme``.
-    scheme : {"IO", "IOB1", "IOB2", "BIOES"}, default=None
+    scheme : {"IO", "IOB1", "IOB2", "BIOES", "BILOU", "BMES"}, default=None
         For strict mode; by default, that of ``y_true``.
     sample_weight : array-like of shape (n_sentences,), default=None
 

@@ -69,7 +69,6 @@ class Problem:
         **options: float,
     ) -> tuple[Weights, Minimum]:
         """Minimise the penalised loss; ``options`` go to the optimiser."""
-        rows = np.repeat(np.arange(pattern.shape[0], dtype=np.int32), np.diff(pattern.indptr))
         pairs = self.pair_counts
         every_pair = sparse.csr_array(pairs + _TINY)
         curvature = np.concatenate([_curvature(pattern), _curvature(every_pair)], dtype=np.float32)
@@ -78,7 +77,7 @@ class Problem:
             curvature[pattern.nnz :][pairs.ravel() == 0] = np.inf
         point = np.zeros_like(curvature)
         if start is not None and pattern.nnz:
-            point[: pattern.nnz] = start.states[rows, pattern.indices]
+            point[: pattern.nnz] = start.states[pattern.tocoo().coords]
             point[pattern.nnz :] = start.transitions.ravel()
             point[np.isinf(curvature)] = 0
         with thread_map(n_jobs) as run:

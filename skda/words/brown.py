@@ -108,7 +108,7 @@ class BrownClusters(TransformerMixin, BaseEstimator):
         rows = []
         for number, line in enumerate(iter_lines(path), start=1):
             if found := _PATHS_LINE.fullmatch(line):
-                rows.append((found[2], found[1], int(found[3] or 0)))
+                rows.append((found[2].strip(" ") or found[2], found[1], int(found[3] or 0)))
             elif line.strip():
                 raise InputError(path, "expected bits, a tab, a word, a tab and a count.", number)
         if not rows:
