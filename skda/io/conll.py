@@ -27,14 +27,14 @@ _TOKEN_HEADERS = {"token", "tokens", "word", "words", "form"}
 _TAG_HEADERS = {"tag", "tags", "label", "labels", "ner", "pos"}
 _TOKEN_ID = re.compile(r"\d+(?:[-.]\d+)?")
 _METADATA = re.compile(r"# ?\w[\w .-]* =(?: .*)?")
-_SUFFIXES = {".conll", ".conllu", ".iob", ".iob2", ".bio"}
+CONLL_SUFFIXES = {".conll", ".conllu", ".iob", ".iob2", ".bio"}
 _SAMPLE_LINES = 2000
 _TOKEN_OF, _TAG_OF = itemgetter(0), itemgetter(1)
 
 
 def looks_like_conll(source: Source, known_tags: Collection[str] = ()) -> bool:
     """Whether a file has a token a line rather than a sentence a line."""
-    if source.suffix in _SUFFIXES:
+    if source.suffix in CONLL_SUFFIXES:
         return True
     lines = "\n".join(source.head_lines).strip().split("\n")
     rows = [split_cells(line) for line in lines if line.strip() and not line.startswith("#")]

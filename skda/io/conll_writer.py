@@ -19,7 +19,8 @@ _UNIVERSAL_TAGS = frozenset(
 def write_conll(path: FilePath, sentences: Iterable[Sequence[str]], tags: Iterable) -> None:
     """Write ``token TAB tag`` lines with an empty line after each sentence, atomically.
 
-    An unknown tag is ``_``. An empty sentence is its empty line alone.
+    An unknown tag is ``_``, as is each tag of an unlabelled sentence.
+    An empty sentence is its empty line alone.
 
     Examples
     --------
@@ -31,8 +32,17 @@ def write_conll(path: FilePath, sentences: Iterable[Sequence[str]], tags: Iterab
     ([['Ana', 'ran']], [['B-PER', None]])
     """
     with write_text(path) as file:
-        for tokens, row in zip(sentences, tags, strict=True):
-            file.write(format_sentence(tokens, row))
+        for number, (tokens, row) in enumerate(zip(sentences, tags, strict=True)):
+            row = [None] * len(tokens) if row is None else row
+            if isinstance(tokens, str) or len(tokens) != len(row):
+                raise ValueError(f"Sentence {number} must be a list of tokens with a tag for each.")
+            lines = format_sentence(tokens, row)
+            if sum(map(lines.count, "\t\n\r")) != 2 * len(row) + 1 or "" in tokens:
+                raise ValueError(
+                    f"Sentence {number} has an empty token, or a token or tag with a tab or a line "
+                    "break in it, which CoNLL columns cannot hold."
+                )
+            file.write(lines)
 
 
 def _spelled(tag: object) -> str:

@@ -7,7 +7,6 @@ from pathlib import PurePath
 
 from skda.io import limits
 from skda.io.errors import FilePath, InputError
-from skda.io.rows import Row  # noqa: F401 (cli.predict takes it from here)
 from skda.io.text import iter_blocks, iter_text, split_lines
 
 _HEAD_CHARACTERS = 2**16

@@ -19,8 +19,12 @@ def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
     return above / np.maximum(below, 1)
 
 
+def _accuracy(totals: np.ndarray) -> np.ndarray:
+    hits, _, true = (part.sum(axis=-1) for part in np.split(totals, 3, axis=-1))
+    return _ratio(hits, true)
+
+
 def _micro_f1(totals: np.ndarray) -> np.ndarray:
-    """Which is the accuracy, where everything gets exactly one label."""
     hits, predicted, true = (part.sum(axis=-1) for part in np.split(totals, 3, axis=-1))
     return _ratio(2 * hits, predicted + true)
 
@@ -114,7 +118,7 @@ def evaluate(
         Rows and tokens whose label is ``None`` are skipped.
     y_pred, y_other : the same
         One model's predictions, and optionally a second's to test it against. Span tags may be
-        in any scheme.
+        in any scheme. A prediction of ``None`` is wrong.
     n_resamples : int, default=2000
     random_state : int, default=0
 
@@ -144,7 +148,7 @@ def evaluate(
     result: dict[str, Any] = {"rows": len(truth), "intervals": {}}
     comparison = {}
     scores = {
-        "accuracy": (tokens, _micro_f1),
+        "accuracy": (tokens, _accuracy),
         "f1": (main, _micro_f1 if marks_spans else _macro_f1),
     }
     for name, (outcomes, metric) in scores.items():

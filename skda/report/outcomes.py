@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,9 @@ def label_outcomes(sides: Sequence[Corpus]) -> Outcomes:
     known = sides[0].ids != UNKNOWN
     used = {side.words[at] for side in sides for at in np.unique(side.ids[known]) if at >= 0}
     labels = sorted(used, key=str)
+    for label, following in pairwise(labels):
+        if str(label) == str(following):
+            raise ValueError(f"The labels include {label!r} and {following!r}. Give them one type.")
     truth, *guesses = (s.translate(look_up(s.words, index_of(labels)))[known] for s in sides)
     rows = np.repeat(np.arange(len(sides[0])), sides[0].lengths)[known]
     return Outcomes(list(map(str, labels)), len(sides[0]), rows, truth, guesses)

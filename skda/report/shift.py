@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from skda.corpus.coded import object_array
-from skda.domains.rows import check_same_length, count_rows, has_label, is_tag_list, label_array
+from skda.domains.rows import check_same_length, has_label, is_tag_list, label_array
 from skda.io.errors import FilePath
 from skda.io.output import write_text
 from skda.report.classifiers import ClassifierStudy
@@ -65,7 +65,8 @@ def prepare_study(source: tuple, unlabeled: Any, model: Any, seed: int) -> tuple
     check_same_length(source[0], labels)
     known = has_label(labels)
     X, y = object_array(list(source[0]))[known], labels[known]
-    count_rows(unlabeled)  # refuses a lone string
+    if isinstance(unlabeled, str) or hasattr(unlabeled, "columns"):
+        raise ValueError("unlabeled must be a list or a column of texts, or of token lists.")
     target = object_array(list(unlabeled))
     filled = np.flatnonzero([hasattr(row, "__len__") and len(row) > 0 for row in target])
     if min(len(y), len(filled)) < _FEWEST_ROWS:

@@ -3,7 +3,7 @@ import io
 import openpyxl
 import pytest
 
-from skda.io import InputError, InputWarning, limits, read_conll
+from skda.io import InputError, InputWarning, limits, read_conll, read_labeled, write_conll
 from skda.io.conll import looks_like_conll
 from skda.io.source import Source
 
@@ -128,3 +128,20 @@ def test_faults_are_named(file, monkeypatch, text, column, message):
 )
 def test_columns_are_told_from_raw_text(file, text, expected):
     assert looks_like_conll(Source(file(text)), {"B-PER", "O", "."}) == expected
+
+
+@pytest.mark.parametrize("tokens", [["a\tb", "c"], ["a\n", "c"], ["", "c"], ["a"], "ac"])
+def test_tokens_that_could_not_be_read_back_are_not_written(tmp_path, tokens):
+    with pytest.raises(ValueError, match="Sentence 1"):
+        write_conll(tmp_path / "f", [["fine"], tokens], [["O"], ["O", "O"]])
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_unlabelled_sentence_is_written_with_unknown_tags(tmp_path):
+    write_conll(tmp_path / "f", [["a"], ["b", "c"]], [["X"], None])
+    assert read_conll(tmp_path / "f")[1] == [["X"], [None, None]]
+
+
+def test_tagged_sentences_are_not_taken_for_documents():
+    with pytest.raises(InputError, match="as for a tagger"):
+        read_labeled("data/news.conll")

@@ -62,3 +62,12 @@ def test_the_paired_test_matches_mcnemars_exact_one(wins, losses):
 def test_a_perfect_score_on_few_rows_is_not_called_certain():
     exact = stats.binomtest(20, 20).proportion_ci()
     assert evaluate([0, 1] * 10, [0, 1] * 10)["intervals"]["accuracy"] == pytest.approx(list(exact))
+
+
+def test_a_missing_prediction_is_wrong():
+    assert evaluate(["a", "b"], ["a", None])["accuracy"] == 0.5
+
+
+def test_numbers_against_their_spellings_are_refused():
+    with pytest.raises(ValueError, match="one type"):
+        evaluate([1, 0], ["1", "0"])
