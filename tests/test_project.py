@@ -34,6 +34,8 @@ def imports():
             if isinstance(node, ast.Import | ast.ImportFrom):
                 package = node.module.split(".") if isinstance(node, ast.ImportFrom) else []
                 yield from ((file, layer, package + name.name.split(".")) for name in node.names)
+            elif isinstance(node, ast.Attribute) and getattr(node.value, "id", None) == "skda":
+                yield file, layer, ["skda", node.attr]
 
 
 def test_a_package_imports_only_from_those_above_it():
@@ -45,7 +47,7 @@ def test_a_package_imports_only_from_those_above_it():
 
 def test_only_the_neural_package_imports_torch_or_transformers():
     layers = {layer for _, layer, name in imports() if name[0] in ("torch", "transformers")}
-    assert layers <= {"neural"}
+    assert layers == {"neural"}
 
 
 @pytest.mark.parametrize("name", skda.__all__)
