@@ -2,6 +2,7 @@
 
 import os
 import resource
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -14,7 +15,17 @@ from typing import Any
 
 from joblib import Memory, Parallel, delayed, parallel_config
 
+import skda
+
 RESULTS = Path("results")
+SKDA = (sys.executable, "-m", "skda")
+_RSS_UNITS_IN_MB = 2**20 if sys.platform == "darwin" else 2**10
+# A child's peak memory starts from its parent's, so the parent must be a small process.
+_MEASURE = (
+    "import resource, subprocess, sys, time; start = time.perf_counter();"
+    "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+    "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
 
 # Keyed by a function's arguments and own source: delete results/ after changing skda itself.
 cached = Memory(RESULTS / "cache", verbose=0).cache
@@ -35,7 +46,7 @@ def launch(script: ModuleSpec) -> None:
     if os.environ.get("DASK_SCHEDULER_ADDRESS"):
         from distributed import Client
 
-        with Client(), parallel_config("dask"):
+        with Client(), skda.on_dask():
             main()
     else:
         with parallel_config(n_jobs=int(os.environ.get("JOBS", 1))):
@@ -54,8 +65,15 @@ def timed(function: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
 
 def peak_megabytes() -> float:
     """The most memory that this process has held."""
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / (2**20 if sys.platform == "darwin" else 2**10)
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _RSS_UNITS_IN_MB
+
+
+def run_command(*command: Any, repeats: int = 1) -> tuple[float, float]:
+    """A whole process's shortest time in seconds, and its peak megabytes."""
+    measured = [sys.executable, "-S", "-c", _MEASURE, *command]
+    runs = (subprocess.check_output(measured).split() for _ in range(repeats))
+    seconds, peak = min(tuple(map(float, run)) for run in runs)
+    return seconds, peak / _RSS_UNITS_IN_MB
 
 
 def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -63,6 +81,11 @@ def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
     # A child of the fork server does not inherit this process's peak, as a spawned one would.
     with ProcessPoolExecutor(1, mp_context=get_context("forkserver")) as pool:
         return pool.submit(function, *arguments).result()
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> Path:
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return path
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -41,6 +41,7 @@ _NAMES_BY_PACKAGE = {
     ],
     "project": ["ClusterTransferTagger", "ProjectionTagger", "WordAligner", "project_tags"],
     "recipes": ["make_classifier", "make_paper_classifier", "make_tagger"],
+    "bulk": ["on_dask", "predict_in_parallel"],
     "persistence": ["load", "save"],
 }
 _PACKAGE_OF = {name: package for package, names in _NAMES_BY_PACKAGE.items() for name in names}
