@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 RUN = $(VENV)/bin/python -m
-INSTALL = $(RUN) pip install --quiet $(CONSTRAINTS) --editable
+INSTALL = $(RUN) pip install --quiet --no-compile $(CONSTRAINTS) --editable
 EXPERIMENTS = amazon robustness tuning taggers genres projection noisy estimate \
 	twitter crossdomain encoders cost
 
