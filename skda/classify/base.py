@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 from skda.corpus.coded import encode, object_array
 from skda.domains.routing import DomainAwareMixin
 from skda.domains.rows import check_same_length, class_labels, row_roles
-from skda.domains.wrapper import labeled_rows
+from skda.domains.wrapper import Wrapper, labeled_rows
 
 FLOATS = (np.float64, np.float32)
 
@@ -161,6 +161,14 @@ class SoftmaxClassifier(DomainAwareMixin, ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+class ClassifierWrapper(Wrapper):
+    """Base of classifiers that fit another one."""
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None) -> float:
+        """Accuracy on the labelled rows."""
+        return accuracy(self, X, y, sample_weight, sample_domain)
 
 
 class DecisionMixin:

@@ -10,13 +10,12 @@ from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from skda._blas import one_blas_thread
-from skda.classify.base import Rows, accuracy, read_matrix, read_rows
+from skda.classify.base import ClassifierWrapper, Rows, read_matrix, read_rows
 from skda.domains.routing import call_inner, fit_inner
 from skda.domains.rows import class_labels, in_target
-from skda.domains.wrapper import Wrapper
 
 
-class PivotProjector(Wrapper):
+class PivotProjector(ClassifierWrapper):
     """Fit a classifier on features that mean the same in both domains.
 
     Pivots are terms that are frequent in both domains and informative in the source. Every term
@@ -126,10 +125,6 @@ class PivotProjector(Wrapper):
             projected[members] = own @ self.projections_[domain] - self.centres_[domain]
         features = sparse.hstack([terms, sparse.csr_matrix(projected)], "csr")
         return call_inner(self.estimator_, method, features, sample_domain, **params)
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None) -> float:
-        """Accuracy on the labelled rows."""
-        return accuracy(self, X, y, sample_weight, sample_domain)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,6 +1,7 @@
 """Strings to sparse counts."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,18 +10,13 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
+from skda._caches import CachesMixin
 from skda._progress import progress
-from skda.classify.ngrams import (
-    Batch,
-    TermSpec,
-    build_table,
-    count_texts,
-    look_up_terms,
-    term_batches,
-)
+from skda.classify.ngrams import Batch, TermSpec, term_batches
+from skda.classify.term_table import build_table, count_texts, look_up_terms
 
 
-class TextVectorizer(TransformerMixin, BaseEstimator):
+class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator):
     """Count the words, or n-grams, of each text.
 
     Text is NFKC-normalised and case-folded. A token is a run of letters and digits, or one
@@ -65,8 +61,6 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
     ['good', 'knife', '刀', '好']
     """
 
-    _table: Any = None
-
     def __init__(
         self,
         ngram_range: tuple[int, int] = (1, 1),
@@ -110,7 +104,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
             blocks.append((columns.copy(), row_starts))
         order = np.array(sorted(range(len(keys)), key=terms.tolist().__getitem__))
         self.keys_, self.terms_ = keys[order], "\n".join(terms[order])
-        self._table = None
+        self._clear_caches()
         renumber = np.argsort(order).astype(np.int32)
         blocks.reverse()
         matrices = []
@@ -121,12 +115,9 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> sparse.csr_matrix:
         """Count the known terms of each text."""
-        if not hasattr(self, "keys_"):
-            check_is_fitted(self)
-        if self._table is None:
-            self._table = build_table(self.keys_)
+        table = self._table
         blocks = [
-            self._matrix(*look_up_terms(self._table, batch.keys, batch.offsets)[:2])
+            self._matrix(*look_up_terms(table, batch.keys, batch.offsets)[:2])
             for batch in term_batches(checked_texts(X), self._spec())
         ]
         if not blocks:
@@ -190,8 +181,10 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
             counts = counts.copy()
         return counts
 
-    def __getstate__(self) -> dict:
-        return {name: value for name, value in super().__getstate__().items() if name != "_table"}
+    @cached_property
+    def _table(self) -> np.ndarray:
+        check_is_fitted(self, "keys_")
+        return build_table(self.keys_)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

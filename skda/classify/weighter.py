@@ -8,11 +8,11 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_non_negative
 
-from skda.classify.base import accuracy, check_finite, read_matrix, read_rows
+from skda.classify.base import ClassifierWrapper, check_finite, read_matrix, read_rows
 from skda.domains.density import effective_sample_size, weights_from_logs, word_log_ratios
 from skda.domains.routing import fit_inner, takes_parameter
 from skda.domains.rows import class_labels
-from skda.domains.wrapper import Wrapper, inner_has
+from skda.domains.wrapper import inner_has
 
 
 def density_ratio(
@@ -54,7 +54,7 @@ def density_ratio(
     return weights
 
 
-class DensityRatioWeighter(Wrapper):
+class DensityRatioWeighter(ClassifierWrapper):
     """Fit a classifier with each source row weighted by λ(x) = p(x | target) / p(x | source).
 
     Each column is taken for a word's counts, and each domain for a unigram model, so that
@@ -137,10 +137,6 @@ class DensityRatioWeighter(Wrapper):
     def decision_function(self, X: Any, sample_domain: Any = None) -> np.ndarray:
         """The scores of a classifier that has no probabilities."""
         return self._call("decision_function", X, sample_domain)
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None) -> float:
-        """Accuracy on the labelled rows."""
-        return accuracy(self, X, y, sample_weight, sample_domain)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

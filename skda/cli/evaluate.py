@@ -1,8 +1,7 @@
 """``skda evaluate``."""
 
 import json
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable
 from functools import cache
 from itertools import chain
 from typing import Any
@@ -13,11 +12,10 @@ from skda.cli import options
 from skda.cli.console import working_on
 from skda.cli.models import load_model, tags_of
 from skda.cli.reading import Reader
+from skda.cli.score_tables import score_tables
 from skda.io.errors import InputError, quoted, warn
 from skda.io.labels import SPAN_TAG, label_key
 from skda.io.output import write_text
-
-_WIDEST_CONFUSION = 20
 
 
 @click.command()
@@ -61,7 +59,7 @@ def evaluate(
     _check_labels(file, sorted(found), known, is_tagging)
     result = evaluation.evaluate(*sides, random_state=seed)
     with write_text("-") as out:
-        out.write(json.dumps(result) + "\n" if as_json else "\n".join(_describe(result)))
+        out.write(json.dumps(result) + "\n" if as_json else "\n".join(score_tables(result)))
 
 
 def _speller(known: list[str]) -> Callable[[Any], str | None]:
@@ -92,61 +90,3 @@ def _check_labels(path: str, found: list[str], known: list[str], is_tagging: boo
         )
     if known and unseen:
         warn(path, f"{len(unseen)} labels are new to the model, and count as errors: {shown}.")
-
-
-def _percent(share: float, sign: str = "") -> str:
-    return f"{100 * share:{sign}.2f}"
-
-
-def _describe(result: dict) -> Iterator[str]:
-    names = {"accuracy": "accuracy", "f1": f"{result['f1_kind']} F1"}
-    yield from _aligned(
-        [f"{result['rows']:,} rows", "%", "95% interval"],
-        (
-            [name, _percent(result[key]), " to ".join(map(_percent, result["intervals"][key]))]
-            for key, name in names.items()
-        ),
-    )
-    if comparison := result.get("comparison"):
-        yield from _aligned(
-            ["against", "%", "difference", "95% interval", "p"],
-            (
-                [
-                    names[key],
-                    _percent(test["other"]),
-                    _percent(test["difference"], "+"),
-                    " to ".join(_percent(end, "+") for end in test["interval"]),
-                    f"{test['p_value']:.4f}",
-                ]
-                for key, test in comparison.items()
-            ),
-        )
-    yield from _aligned(
-        ["label", "precision", "recall", "F1", "support"],
-        (
-            [label, *(_percent(row[key]) for key in ("precision", "recall", "f1")), row["support"]]
-            for label, row in result["per_class"].items()
-        ),
-    )
-    labels, counts = result["confusion"].values()
-    rows = list(zip(labels, counts, strict=True))
-    if len(labels) <= _WIDEST_CONFUSION:
-        yield from _aligned(["true \\ predicted", *labels], ([label, *row] for label, row in rows))
-        return
-    cells = ([a, b, n] for a, row in rows for b, n in zip(labels, row, strict=True) if a != b and n)
-    worst = sorted(cells, key=lambda cell: -cell[2])[:_WIDEST_CONFUSION]
-    yield from _aligned(["most confused: true", "predicted", "count"], worst)
-
-
-def _aligned(header: Sequence, rows: Iterable[Sequence]) -> Iterator[str]:
-    def width(text: str) -> int:
-        return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)
-
-    table = [list(map(str, row)) for row in [header, *rows]]
-    widths = [max(map(width, column)) for column in zip(*table, strict=True)]
-    for first, *rest in table:
-        cells = (
-            " " * (n + 2 - width(cell)) + cell for cell, n in zip(rest, widths[1:], strict=True)
-        )
-        yield first + " " * (widths[0] - width(first)) + "".join(cells)
-    yield ""

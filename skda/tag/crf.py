@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
+from skda._caches import CachesMixin
 from skda.corpus.coded import Corpus, index_of, look_up, object_array
 from skda.corpus.spans import allowed_transitions, detect_scheme, without_stray_tags
 from skda.corpus.tags import encode_tags
@@ -24,7 +25,7 @@ from skda.tag.training import Problem, Weights
 _COUNT_FOR_EVERY_TAG = {False: np.inf, "frequent": 10, True: 0}
 
 
-class CRFTagger(MarginalsMixin, BaseEstimator):
+class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
     """A first-order CRF over TokenFeatures' output or sklearn-crfsuite's feature dicts.
 
     It minimises CRFsuite's objective, −Σ weight × log p(tags | sentence) + c1 |w|₁ + c2 |w|².
@@ -128,7 +129,7 @@ class CRFTagger(MarginalsMixin, BaseEstimator):
             self.coef_, self.transitions_ = self._fit_crfsuite(design, tags, weights)
         self.attributes_, self.classes_ = attributes, object_array(tags.words)
         self.scheme_ = scheme
-        self.__dict__.pop("_decoder", None)
+        self._clear_caches()
         return self
 
     def predict(self, X: Any, fixed_tags: Any = None) -> np.ndarray:
@@ -168,9 +169,6 @@ class CRFTagger(MarginalsMixin, BaseEstimator):
     def transition_features_(self) -> dict[tuple[str, str], float]:
         """The weight of each (tag, next tag), as in sklearn-crfsuite."""
         return self._by_name(self.transitions_, self.classes_.tolist())
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in super().__getstate__().items() if key != "_decoder"}
 
     def _by_name(self, weights: Any, row_names: list) -> dict[tuple[str, str], float]:
         cells = sparse.coo_array(weights)

@@ -10,6 +10,7 @@ from sklearn.utils import check_scalar
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from skda._caches import CachesMixin
 from skda._kernels import thread_map
 from skda.corpus.coded import UNKNOWN, Corpus, object_array, select_rows
 from skda.corpus.spans import detect_scheme, find_spans, sentence_starts, write_spans
@@ -31,7 +32,7 @@ from skda.words import BrownClusters
 _ACTIONS = ("relabel", "unknown")
 
 
-class NgramDenoiser(TaggerMixin, MetaEstimatorMixin, BaseEstimator):
+class NgramDenoiser(TaggerMixin, CachesMixin, MetaEstimatorMixin, BaseEstimator):
     """Mend noisy tags by the votes of tokens in like n-grams, then fit a tagger on them.
 
     A token never votes for itself. Where tags mark spans, the votes decide each span's extent
@@ -154,8 +155,7 @@ class NgramDenoiser(TaggerMixin, MetaEstimatorMixin, BaseEstimator):
             for part, (_, record, _) in zip(parts, mended, strict=True)
         ]
         self.threshold_ = min(threshold for _, _, threshold in mended)
-        for cached in ("labels_", "changes_"):
-            self.__dict__.pop(cached, None)
+        self._clear_caches()
         if self.estimator is not None:
             self.estimator_ = fit_inner(
                 self.estimator, rows, self.labels_, sample_domain, sample_weight=sample_weight
@@ -199,10 +199,6 @@ class NgramDenoiser(TaggerMixin, MetaEstimatorMixin, BaseEstimator):
         """For each sentence, a list of each token's ``{tag: probability}``."""
         check_is_fitted(self, "estimator_")
         return call_inner(self.estimator_, "predict_marginals", X, sample_domain)
-
-    def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__()
-        return {key: value for key, value in state.items() if key not in ("labels_", "changes_")}
 
     def _fit_representations(self, text: Corpus) -> tuple[Any, Any]:
         if self.exact:

@@ -12,6 +12,7 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from skda._blas import one_blas_thread
+from skda._caches import CachesMixin
 from skda._kernels import thread_count
 from skda._progress import progress
 from skda.corpus.coded import Corpus, index_of, look_up, object_array
@@ -26,7 +27,7 @@ _NGRAM_LENGTHS = (3, 5)
 _ROWS_AT_ONCE = 20_000
 
 
-class WordVectors(TransformerMixin, BaseEstimator):
+class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
     """Word vectors: word2vec or fastText from gensim, a quick SVD, or read from a file.
 
     For a CRF, the vectors are also clustered at several sizes (Yu et al. 2013): cluster ids and
@@ -116,7 +117,7 @@ class WordVectors(TransformerMixin, BaseEstimator):
         units = normalize(self.vectors_)
         self.centers_ = [_centers(units, size, seed) for size in self.cluster_sizes]
         self.groups_ = self._nearest(units)
-        self.__dict__.pop("_rows", None)
+        self._clear_caches()
         return self
 
     def transform(self, X: Sequence) -> np.ndarray:
@@ -152,9 +153,6 @@ class WordVectors(TransformerMixin, BaseEstimator):
             for size, row in zip(self.cluster_sizes, groups.tolist(), strict=True)
         }
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in super().__getstate__().items() if key != "_rows"}
-
     @cached_property
     def _rows(self) -> dict[str, int]:
         return index_of(self.words_)
@@ -162,7 +160,10 @@ class WordVectors(TransformerMixin, BaseEstimator):
     def _look_up(self, words: Sequence[str]) -> np.ndarray:
         check_is_fitted(self, "groups_")
         rows = look_up(words, self._rows)
-        return np.where(rows >= 0, rows, look_up(normalized(words, self.normalize), self._rows))
+        unknown = (rows < 0).nonzero()[0]
+        spellings = normalized([words[i] for i in unknown.tolist()], self.normalize)
+        rows[unknown] = look_up(spellings, self._rows)
+        return rows
 
     def _train(self, corpus: Corpus, seed: int) -> None:
         corpus = corpus.rename(normalized(corpus.words, self.normalize))
