@@ -4,7 +4,7 @@ from sklearn.linear_model import LogisticRegression
 
 import skda
 from experiments import hybrid_model
-from experiments.harness import cached, print_table
+from experiments.harness import cached, each, launch, print_table
 from experiments.reviews import (
     PAIRS,
     adapt,
@@ -40,11 +40,11 @@ def evaluate(source_name: str, target_name: str) -> list[float]:
 
 def main() -> None:
     header = ["Pair", "TF-IDF, C=1", "TF-IDF, C=10", "No pool", "Pivots", "Default", "Known mix"]
-    rows = with_mean([pair_name(*pair) for pair in PAIRS], [evaluate(*pair) for pair in PAIRS])
+    rows = with_mean([pair_name(*pair) for pair in PAIRS], each(evaluate, PAIRS))
     title = "Accuracy on 2,000 target reviews, from 2,000 source labels and the target's pool"
     print_table(title, [*header, "Default's calibration error"], rows)
     hybrid_model.main()
 
 
 if __name__ == "__main__":
-    main()
+    launch(__spec__)

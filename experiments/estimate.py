@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 import skda.report
-from experiments.harness import cached, print_table
+from experiments.harness import cached, each, launch, print_table
 from skda.io import datasets
 from skda.report.shift import prepare_study
 
@@ -83,7 +83,7 @@ def _rows(trials: dict[str, Trial]) -> Iterator[list]:
 
 
 def measure(job: str, pairs: list[str]) -> dict:
-    trials = {pair: trial(pair) for pair in pairs}
+    trials = dict(zip(pairs, each(trial, zip(pairs)), strict=True))
     header = [
         "pair",
         "accuracy",
@@ -130,4 +130,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    launch(__spec__)

@@ -1,6 +1,7 @@
 """Liu and Zhao's table 2, B/I/O token accuracy across genres, with GUM in place of ACE 2005."""
 
-from itertools import permutations
+from collections.abc import Callable, Collection
+from itertools import permutations, product, starmap
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
 import skda
-from experiments.harness import cached, print_table
+from experiments.harness import cached, each, launch, print_table
 from skda.io.datasets import load_tagged
 
 GENRES = ("news", "interview", "voyage")
@@ -47,21 +48,25 @@ def accuracy(method: str, source: str, target: str, beta: float = 0.0) -> float:
     return 100 * skda.token_accuracy(tags, make_model(method, beta).fit(X, y).predict(sentences))
 
 
+def grid(call: Callable[[Any, Any], tuple], rows: Collection, columns: Collection) -> np.ndarray:
+    """The accuracy in each cell, given its arguments."""
+    return np.reshape(each(accuracy, starmap(call, product(rows, columns))), (len(rows), -1))
+
+
 def best_beta(method: str) -> float:
     """Chosen on a fourth genre, which the table does not use."""
-    return max(BETAS, key=lambda b: sum(accuracy(method, s, DEVELOPMENT_GENRE, b) for s in GENRES))
+    scores = grid(lambda beta, genre: (method, genre, DEVELOPMENT_GENRE, beta), BETAS, GENRES)
+    return BETAS[scores.sum(axis=1).argmax()]
 
 
 def main() -> None:
     betas = {method: best_beta(method) for method in ("S-MCL", "Hybrid")}
     pairs = list(permutations(GENRES, 2))
-    scores = np.array(
-        [[accuracy(m, *pair, betas.get(m, 0.0)) for m in PUBLISHED] for pair in pairs]
-    )
+    scores = grid(lambda pair, method: (method, *pair, betas.get(method, 0.0)), pairs, PUBLISHED)
     rows = [[" → ".join(pair), *row] for pair, row in zip(pairs, scores, strict=True)]
     rows += [["mean", *scores.mean(axis=0)], ["paper, on ACE 2005", *PUBLISHED.values()]]
     print_table(f"Token accuracy, with beta {betas}", ["pair", *PUBLISHED], rows)
 
 
 if __name__ == "__main__":
-    main()
+    launch(__spec__)

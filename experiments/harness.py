@@ -63,6 +63,14 @@ def timed(function: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
     return min(times), result
 
 
+def quickest(function: Callable[[], Any]) -> float:
+    """The shortest wall time of up to five calls, stopping once they have taken a second."""
+    times = [timed(function)[0]]
+    while len(times) < 5 and sum(times) < 1:
+        times.append(timed(function)[0])
+    return min(times)
+
+
 def peak_megabytes() -> float:
     """The most memory that this process has held."""
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _RSS_UNITS_IN_MB
@@ -86,6 +94,11 @@ def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
 def write_lines(path: Path, lines: Iterable[str]) -> Path:
     path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
     return path
+
+
+def named(names: Iterable[str], rows: Iterable[Iterable]) -> list[list]:
+    """Table rows that each begin with a name."""
+    return [[name, *row] for name, row in zip(names, rows, strict=True)]
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

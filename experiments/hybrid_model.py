@@ -1,5 +1,6 @@
 """Liu and Zhao's table 1 and beta curve, and what it takes to get their gain over MaxEnt."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 import skda
-from experiments.harness import RESULTS, cached, print_table
+from experiments.harness import RESULTS, cached, each, print_table
 from experiments.reviews import PAIRS, pair_name, reviews, with_mean
 from skda.classify import density_ratio
 
@@ -93,7 +94,7 @@ def baselines(source: str, target: str) -> list[float]:
 
 
 def print_table_1(curves: dict[Setting, np.ndarray]) -> None:
-    nb, svm, em = np.array([baselines(*pair) for pair in PAIRS]).T
+    nb, svm, em = np.array(each(baselines, PAIRS)).T
     hybrid = curves[TABLE]
     ours = [nb, svm, hybrid[:, 0], em, curves[S_MCL][:, SHARED], hybrid[:, SHARED], hybrid.max(1)]
     names = [pair_name(*pair) for pair in PAIRS]
@@ -123,14 +124,14 @@ def draw_curves(curves: dict[Setting, np.ndarray]) -> None:
 
 def check_for_leaks() -> None:
     """With shuffled source labels, only a leak of the test labels could beat chance."""
-    accuracy = np.mean([beta_curve(*pair, TABLE, shuffled=True) for pair in PAIRS[::3]])
+    accuracy = np.mean(each(partial(beta_curve, setting=TABLE, shuffled=True), PAIRS[::3]))
     print(f"\nWith shuffled source labels the hybrid model scores {accuracy:.1f}")
     if accuracy > 55:
         raise SystemExit("Target labels have leaked into training.")
 
 
 def main() -> None:
-    curves = {s: np.array([beta_curve(*pair, s) for pair in PAIRS]) for s in ATTEMPTS}
+    curves = {s: np.array(each(partial(beta_curve, setting=s), PAIRS)) for s in ATTEMPTS}
     print_table_1(curves)
     rows = []
     for (features, sigma, ratio), curve in curves.items():

@@ -9,7 +9,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import KFold
 from sklearn.pipeline import Pipeline, make_pipeline
 
-from experiments.harness import print_table
+from experiments.harness import cached, each, launch, named, print_table
 from experiments.parallel import parallel_text
 from skda.corpus import Corpus, convert_tags
 from skda.corpus.tags import encode_tags
@@ -95,17 +95,24 @@ def distant_table() -> None:
     )
 
 
+@cached
+def on_clean_labels(corpus: str) -> list:
+    (X, y), test = load_tagged(corpus, "train"), load_tagged(corpus, "test")
+    denoiser = NgramDenoiser().fit(X, y)
+    before, after = (100 * tagger().fit(X, tags).score(*test) for tags in (y, denoiser.labels_))
+    return [sum(map(len, X)), len(denoiser.changes_), before, after, after - before]
+
+
 def clean_table() -> None:
-    rows = []
-    for name, corpus in CLEAN.items():
-        (X, y), test = load_tagged(corpus, "train"), load_tagged(corpus, "test")
-        denoiser = NgramDenoiser().fit(X, y)
-        before, after = (100 * tagger().fit(X, tags).score(*test) for tags in (y, denoiser.labels_))
-        rows.append([name, sum(map(len, X)), len(denoiser.changes_), before, after, after - before])
+    rows = named(CLEAN, each(on_clean_labels, zip(CLEAN.values())))
     header = ["Corpus", "Tokens", "Changes", "CRF, test", "After denoising", "Difference"]
     print_table("Clean labels", header, rows)
 
 
-if __name__ == "__main__":
+def main() -> None:
     distant_table()
     clean_table()
+
+
+if __name__ == "__main__":
+    launch(__spec__)

@@ -4,14 +4,15 @@
 """
 
 import sys
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from itertools import product
 from typing import Any
 
 import numpy as np
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import make_pipeline
 
-from experiments.harness import cached, print_table
+from experiments.harness import cached, each, launch, named, print_table
 from experiments.parallel import (
     LANGUAGES,
     entity_f1,
@@ -146,21 +147,23 @@ def scores(task: str, language: str, rung: str) -> dict[str, tuple[float, ...]]:
     }
 
 
-def main(split: str = "test") -> None:
-    names = list(LANGUAGES.values())
+def table(task: str, rungs: list[str], split: str) -> list[list]:
+    """A row for each rung, with a column for each kind of score and language."""
+    found = each(partial(scores, task), product(LANGUAGES, rungs))
+    cells = np.reshape([score[split] for score in found], (len(LANGUAGES), len(rungs), -1))
+    return named(rungs, cells.transpose(1, 2, 0).reshape(len(rungs), -1))
+
+
+def main() -> None:
+    split, names = "dev" if "dev" in sys.argv[1:] else "test", list(LANGUAGES.values())
     rungs = ["Direct transfer", *PAPER_RUNGS, DEFAULT]
-    rows = [
-        [rung, *(scores("NER", language, rung)[split][0] for language in LANGUAGES)]
-        for rung in [*rungs, WITHOUT_DENOISING, WITH_LABELED]
-    ]
+    rows = table("NER", [*rungs, WITHOUT_DENOISING, WITH_LABELED], split)
     print_table(f"Entities, span F1 on the {split} sets", ["System", *names], rows)
-    rows = [
-        [rung, *(scores("POS", code, rung)[split][at] for at in (0, 1) for code in LANGUAGES)]
-        for rung in rungs
-    ]
     header = ["System", *names, *(f"{name}, 12 tags" for name in names)]
-    print_table(f"Parts of speech, accuracy on the {split} sets", header, rows)
+    print_table(
+        f"Parts of speech, accuracy on the {split} sets", header, table("POS", rungs, split)
+    )
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    launch(__spec__)

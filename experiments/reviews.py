@@ -10,6 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 import skda
+from experiments.harness import named
 from skda.io.datasets import AMAZON_DOMAINS, load_amazon, load_amazon_unlabeled
 
 PAIRS = list(permutations(AMAZON_DOMAINS, 2))
@@ -40,6 +41,12 @@ def reviews(domain: str) -> Labeled:
 def pool(domain: str) -> list[str]:
     """A domain's raw reviews."""
     return load_amazon_unlabeled(domain)
+
+
+def spliced(texts: Any, n_texts: int) -> list[str]:
+    """Distinct texts, each the first half of one given text and the second half of another."""
+    pairs = np.random.default_rng(0).integers(len(texts), size=(n_texts, 2)).tolist()
+    return [texts[a][: len(texts[a]) // 2] + texts[b][len(texts[b]) // 2 :] for a, b in pairs]
 
 
 def pair_name(source: str, target: str) -> str:
@@ -73,4 +80,4 @@ def with_mean(names: Sequence[str], rows: Any) -> list[list]:
     """Table rows, and a last one of their means."""
     table = np.array(rows, dtype=float)
     table = np.vstack([table, table.mean(axis=0)])
-    return [[name, *row] for name, row in zip([*names, "Mean"], table.tolist(), strict=True)]
+    return named([*names, "Mean"], table.tolist())

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import skda
-from experiments.harness import cached, print_table
+from experiments.harness import cached, each, launch, print_table
 from experiments.reviews import (
     PAIRS,
     Labeled,
@@ -96,7 +96,7 @@ def evaluate(scenario: str, source_name: str, target_name: str) -> list[float]:
 def main() -> None:
     rows = []
     for scenario, (_, pairs) in SCENARIOS.items():
-        results = np.array([evaluate(scenario, *pair) for pair in pairs])
+        results = np.array(each(partial(evaluate, scenario), pairs))
         margins = results[:, 2] - results[:, :2].max(axis=1)
         worst = f"{margins.min():+.1f} ({pair_name(*pairs[margins.argmin()])})"
         *accuracies, calibration = results.mean(axis=0)
@@ -109,4 +109,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    launch(__spec__)

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import skda
-from experiments.harness import cached, print_table, timed
+from experiments.harness import cached, each, launch, named, print_table, timed
 from skda.io.datasets import load_raw, load_tagged
 from skda.tag.metrics import tagging_score
 
@@ -96,9 +96,9 @@ def measure(task: Task) -> list:
 def main() -> None:
     tasks = DEVELOPMENT if "--dev" in sys.argv else TESTS
     header = ["plain CRF", "source alone", "target alone", "make_tagger", "strategy", "fit s"]
-    rows = [[name, *measure(task)] for name, task in tasks.items()]
+    rows = named(tasks, each(measure, zip(tasks.values())))
     print_table("Span F1 for entities, accuracy for parts of speech", ["task", *header], rows)
 
 
 if __name__ == "__main__":
-    main()
+    launch(__spec__)

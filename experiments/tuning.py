@@ -1,11 +1,13 @@
 """How much accuracy each way to tune without target labels leaves behind."""
 
+from functools import partial
+
 import numpy as np
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, ParameterGrid
 
 import skda
-from experiments.harness import cached, print_table
+from experiments.harness import cached, each, launch, print_table
 from experiments.reviews import PAIRS, pool, reviews
 from skda.classify import NaiveBayesRidge
 
@@ -54,11 +56,11 @@ def regrets(search: str, source: str, target: str) -> list[float]:
 def main() -> None:
     rows = []
     for search in SEARCHES:
-        results = np.array([regrets(search, *pair) for pair in PAIRS])
+        results = np.array(each(partial(regrets, search), PAIRS))
         rows.append([search, *(f"{way.mean():.2f} ({way.max():.1f})" for way in results.T)])
     title = "Regret in accuracy points over 12 Amazon pairs: mean (worst)"
     print_table(title, ["Grid", *WAYS, "Random choice"], rows)
 
 
 if __name__ == "__main__":
-    main()
+    launch(__spec__)
