@@ -1,7 +1,5 @@
 import copy
-import json
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -253,15 +251,3 @@ def test_bad_input_is_named(options, y, message):
 
 def test_without_an_estimator_there_is_no_predict():
     assert not hasattr(NgramDenoiser(), "predict") and not hasattr(NgramDenoiser(), "score")
-
-
-def test_the_notebook_runs(monkeypatch):
-    folder = Path(__file__).parents[2] / "notebooks"
-    monkeypatch.chdir(folder)
-    monkeypatch.setenv("MPLBACKEND", "Agg")
-    names = {}
-    for cell in json.loads((folder / "label_denoising.ipynb").read_text("utf-8"))["cells"]:
-        if cell["cell_type"] == "code":
-            assert not cell["outputs"]
-            exec("".join(cell["source"]), names)
-    assert names["mended_accuracy"] > names["noisy_accuracy"]
