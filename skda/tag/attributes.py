@@ -121,23 +121,25 @@ class AttributeIndex:
 
     def _code_words(self, columns: dict[str, Column], corpus: Corpus) -> _Words:
         """A row for each word, and a last one for what lies beyond a sentence."""
-        shape = (len(corpus.words) + 1, len(self.values))
-        codes, amounts = np.full(shape, -1, dtype=np.int32), np.ones(shape, dtype=np.float32)
+        shape = (len(self.values), len(corpus.words) + 1)
+        codes, amounts = np.full(shape, UNKNOWN, dtype=np.int32), np.ones(shape, dtype=np.float32)
         # Columns are gathered by kind, since a call of numpy for each would slow short texts.
         categorical, numeric = {}, {}
         for place, (name, ids) in enumerate(self._value_ids.items()):
-            if isinstance(column := columns[name], list):
+            if type(column := columns[name]) is list:
                 categorical[place] = map(ids.get, column, repeat(UNKNOWN))
             elif _NUMBER in ids:
                 numeric[place] = column
-            if name == "word":
-                codes[-1, place] = ids[BOUNDARY]
-        found = np.fromiter(chain.from_iterable(categorical.values()), dtype=np.int32)
-        codes[:-1, list(categorical)] = found.reshape(len(categorical), len(corpus.words)).T
+        size = len(categorical) * len(corpus.words)
+        found = np.fromiter(chain.from_iterable(categorical.values()), np.int32, size)
+        codes[list(categorical), :-1] = found.reshape(len(categorical), len(corpus.words))
         if numeric:
-            numbers = np.array(list(numeric.values())).T
-            codes[:-1, list(numeric)], amounts[:-1, list(numeric)] = (numbers != 0) - 1, numbers
-        return codes, amounts
+            places = np.array(list(numeric))
+            numbers = np.concatenate(list(numeric.values())).reshape(len(places), len(corpus.words))
+            codes[places, :-1], amounts[places, :-1] = np.where(numbers, 0, UNKNOWN), numbers
+        if "word" in self.values:
+            codes[list(self.values).index("word"), -1] = self._value_ids["word"][BOUNDARY]
+        return np.ascontiguousarray(codes.T), amounts.T
 
     def _assemble(
         self,

@@ -228,18 +228,19 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
 
     @cached_property
     def _decoder(self) -> Decoder:
+        check_is_fitted(self, "coef_")
         allowed = allowed_transitions(self.classes_.tolist(), self.scheme_)
         return Decoder(self.coef_, self.transitions_, allowed)
 
     def _decode(self, method: Any, features: SentenceFeatures, fixed_tags: Any) -> np.ndarray:
-        check_is_fitted(self, "coef_")
+        decoder = self._decoder
         fixed = np.full(len(features.corpus.ids), -1, dtype=np.int32)
         if fixed_tags is not None:
             given = encode_tags(fixed_tags, features.corpus.lengths)
             if unseen := [tag for tag in given.words if tag not in self.classes_]:
                 raise ValueError(f"fixed_tags has tags that the CRF never saw: {unseen}.")
             fixed = given.translate(look_up(given.words, index_of(self.classes_)))
-        return method(self._decoder, self.attributes_.design(features), fixed, self.n_jobs)
+        return method(decoder, self.attributes_.design(features), fixed, self.n_jobs)
 
 
 def _matching(new: list, old: list) -> sparse.csr_array:

@@ -155,10 +155,10 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
 
     @cached_property
     def _rows(self) -> dict[str, int]:
+        check_is_fitted(self, "groups_")
         return index_of(self.words_)
 
     def _look_up(self, words: Sequence[str]) -> np.ndarray:
-        check_is_fitted(self, "groups_")
         rows = look_up(words, self._rows)
         unknown = (rows < 0).nonzero()[0]
         spellings = normalized([words[i] for i in unknown.tolist()], self.normalize)
