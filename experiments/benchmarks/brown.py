@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -10,7 +9,14 @@ import numpy as np
 from sklearn.metrics import mutual_info_score
 
 import skda
-from experiments.harness import in_fresh_process, peak_megabytes, print_table, timed
+from experiments.harness import (
+    SKDA,
+    in_fresh_process,
+    peak_megabytes,
+    print_table,
+    timed,
+    write_lines,
+)
 from skda.corpus.coded import Corpus, encode
 from skda.io.datasets import load_parallel
 
@@ -36,12 +42,11 @@ def information(sentences: list, cluster_of: dict) -> str:
     return f"{mutual_info_score(clusters[:-1], clusters[1:]) / np.log(2):.4f}"
 
 
-def run_command(sentences: list, *command: str) -> tuple[float, dict]:
+def run_tool(sentences: list, *command: str) -> tuple[float, dict]:
     """Time a whole process that reads ``text`` and writes ``PATHS``."""
     with tempfile.TemporaryDirectory() as folder:
-        lines = "".join(" ".join(sentence) + "\n" for sentence in sentences)
         Path(folder, "out").mkdir()
-        Path(folder, "text").write_text(lines, encoding="utf-8")
+        write_lines(Path(folder, "text"), map(" ".join, sentences))
         seconds, _ = timed(
             lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True)
         )
@@ -62,14 +67,14 @@ def run_pypi(sentences: list, n_clusters: int) -> tuple[float, dict]:
 def compare(n_types: int, n_clusters: int, with_pypi: bool) -> None:
     sentences, size = text_with(n_types), str(n_clusters)
     skda.BrownClusters(2).fit(sentences[:5])  # compiles
-    command = [sys.executable, "-m", "skda", "cluster", "text", "--clusters", size, "-o", PATHS]
+    command = [*SKDA, "cluster", "text", "--clusters", size, "-o", PATHS]
     runs = {
         "skda, Python": timed(lambda: skda.BrownClusters(n_clusters).fit(sentences).paths_),
-        "skda, command": run_command(sentences, *command),
+        "skda, command": run_tool(sentences, *command),
     }
     if binary := os.environ.get("WCLUSTER"):
         options = ["--text", "text", "--c", size, "--threads", "2", "--output_dir", "out"]
-        runs["wcluster, 2 threads"] = run_command(sentences, os.path.abspath(binary), *options)
+        runs["wcluster, 2 threads"] = run_tool(sentences, os.path.abspath(binary), *options)
     if with_pypi:
         runs["brown-clustering"] = run_pypi(sentences, n_clusters)
     rows = [

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 
 import skda
 from experiments.harness import in_fresh_process, peak_megabytes, print_table, timed
-from experiments.reviews import Labeled, adapt, pool, reviews
+from experiments.reviews import Labeled, adapt, pool, reviews, spliced
 from skda.classify.base import read_rows
 from skda.classify.mcl import MCLObjective
 from skda.io.datasets import AMAZON_DOMAINS, load_smp2020
@@ -94,12 +94,6 @@ def gradient(longest: int) -> list:
         name, lambda: objective(point), lambda: X_transposed @ (X @ theta), 100
     )
     return [name, whole, products, whole / products]
-
-
-def spliced(texts: Any, n_texts: int) -> list[str]:
-    """Distinct texts, each the first half of one given text and the second half of another."""
-    pairs = np.random.default_rng(0).integers(len(texts), size=(n_texts, 2)).tolist()
-    return [texts[a][: len(texts[a]) // 2] + texts[b][len(texts[b]) // 2 :] for a, b in pairs]
 
 
 def at_scale(n_texts: int) -> list:

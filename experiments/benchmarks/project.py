@@ -1,12 +1,10 @@
 """``skda project`` from raw files to a saved model, on 200,000 English-Spanish pairs."""
 
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import skda
-from experiments.benchmarks.commands import run
-from experiments.harness import print_table
+from experiments.harness import SKDA, print_table, run_command
 from experiments.noisy import tagger
 from experiments.parallel import entity_f1
 from skda.io.datasets import corpus_file, load_tagged
@@ -17,9 +15,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         english, spanish = Path(folder, "english.skda"), Path(folder, "spanish.skda")
         skda.save(tagger().fit(*load_tagged("conll2003", "train")), english)
-        seconds, memory = run(
-            sys.executable, "-m", "skda", "project", english, *texts, "-o", spanish
-        )
+        seconds, memory = run_command(*SKDA, "project", english, *texts, "-o", spanish)
         f1 = entity_f1(skda.load(spanish), "es", "test")
         row = [seconds, memory, spanish.stat().st_size / 2**20, f1]
     print_table("skda project, 200,000 pairs", ["Seconds", "Peak MB", "Model, MB", "F1"], [row])

@@ -1,0 +1,214 @@
+"""Each public estimator's job, and its fastest peer's way to do the same."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.semi_supervised import SelfTrainingClassifier
+
+import skda
+from experiments.benchmarks.crf import feature_dicts
+from experiments.benchmarks.scale.inputs import SIZES, Inputs
+from experiments.harness import peak_megabytes, timed
+
+# A job is the fit, which returns what to call for the prediction.
+Job = Callable[[], Callable[[], Any]]
+
+
+class Case(NamedTuple):
+    """Functions from the inputs to a job; reading them is not timed."""
+
+    ours: Callable[[Inputs], Job]
+    peer_name: str | None = None
+    peer: Callable[[Inputs], Job] | None = None
+
+
+def fitting(model: Any, part: str, method: str = "predict") -> Callable[[Inputs], Job]:
+    """Fit on one part of the inputs, then apply a method to the same rows."""
+
+    def prepare(inputs: Inputs) -> Job:
+        X, y = getattr(inputs, part)
+        return lambda: partial(getattr(model.fit(X, y), method), X)
+
+    return prepare
+
+
+def semi_supervised(model: Any, part: str) -> Callable[[Inputs], Job]:
+    """The same, with scikit-learn's -1 for a missing label."""
+
+    def prepare(inputs: Inputs) -> Job:
+        X, y = getattr(inputs, part)
+        codes = np.select([y == "positive", y == "negative"], [1, 0], -1)
+        return lambda: partial(model.fit(X, codes).predict, X)
+
+    return prepare
+
+
+def with_features(tagger: Any) -> Any:
+    return skda.DomainPipeline([("features", skda.TokenFeatures()), ("tagger", tagger)])
+
+
+def gensim_vectors(inputs: Inputs) -> Job:
+    from gensim.models import Word2Vec
+
+    X = inputs.tagged[0]
+
+    def fit() -> Callable:
+        lowered = [list(map(str.lower, sentence)) for sentence in X]
+        vectors = Word2Vec(lowered, vector_size=50, window=2, min_count=2, workers=1).wv
+        known = vectors.key_to_index
+        return lambda: [vectors.vectors[[known.get(w.lower(), 0) for w in s]] for s in X]
+
+    return fit
+
+
+def crfsuite(inputs: Inputs) -> Job:
+    from sklearn_crfsuite import CRF
+
+    X, y = inputs.tagged
+
+    def fit() -> Callable:
+        model = CRF(c2=0.1, max_iterations=100).fit(map(feature_dicts, X), y)
+        return lambda: model.predict(list(map(feature_dicts, X)))
+
+    return fit
+
+
+def dict_classifier(inputs: Inputs) -> Job:
+    X, y = inputs.tagged
+
+    def tokens() -> Any:
+        return chain.from_iterable(map(feature_dicts, X))
+
+    def fit() -> Callable:
+        model = make_pipeline(DictVectorizer(), MultinomialNB())
+        model.fit(tokens(), list(chain.from_iterable(y)))
+        return lambda: model.predict(tokens())
+
+    return fit
+
+
+def denoising(inputs: Inputs) -> Job:
+    X, y = inputs.tagged
+    return lambda: partial(getattr, skda.NgramDenoiser().fit(X, y), "changes_")
+
+
+def projecting(inputs: Inputs) -> Job:
+    pairs, X = inputs.pairs[0], inputs.tagged[0]
+    english = FrozenEstimator(skda.load(inputs.folder.parent / "english.skda"))
+    return lambda: partial(skda.ProjectionTagger(english).fit(pairs).predict, X)
+
+
+def transferring(inputs: Inputs) -> Job:
+    pairs, X = inputs.pairs[0], inputs.tagged[0]
+    labeled = [part[: len(X) // 4] for part in inputs.english]
+    return lambda: partial(skda.ClusterTransferTagger().fit(pairs, labeled=labeled).predict, X)
+
+
+def aligning(inputs: Inputs) -> Job:
+    pairs = inputs.pairs[0]
+    return lambda: partial(skda.WordAligner().fit(pairs).transform, pairs)
+
+
+def carrying(inputs: Inputs) -> Job:
+    pairs = inputs.pairs[0]
+    diagonal = [[(i, i) for i in range(min(map(len, pair)))] for pair in pairs]
+    return lambda: partial(skda.project_tags, pairs, inputs.english[1], diagonal)
+
+
+def scoring(metric: Callable) -> Callable[[Inputs], Job]:
+    def prepare(inputs: Inputs) -> Job:
+        y = inputs.tagged[1]
+        guesses = [["O", *tags[1:]] for tags in y]
+        return lambda: partial(metric, y, guesses)
+
+    return prepare
+
+
+def cases() -> dict[str, Case]:
+    from seqeval.metrics import f1_score
+
+    logistic = partial(LogisticRegression, max_iter=1000)
+    tfidf = TfidfVectorizer(ngram_range=(1, 2), min_df=2)
+    word2vec = "gensim's Word2Vec", gensim_vectors
+    return {
+        "make_classifier": Case(
+            fitting(skda.make_classifier(), "reviews"),
+            "TF-IDF, SelfTrainingClassifier",
+            semi_supervised(make_pipeline(tfidf, SelfTrainingClassifier(logistic())), "reviews"),
+        ),
+        "make_paper_classifier": Case(fitting(skda.make_paper_classifier(), "reviews")),
+        "TextVectorizer": Case(
+            fitting(skda.TextVectorizer(), "reviews", "transform"),
+            "CountVectorizer",
+            fitting(CountVectorizer(), "reviews", "transform"),
+        ),
+        "NaiveBayesRidge": Case(
+            fitting(skda.NaiveBayesRidge(), "counts"),
+            "RidgeClassifier",
+            fitting(skda.LabeledOnly(RidgeClassifier()), "counts"),
+        ),
+        "SelfTrainer": Case(
+            fitting(skda.SelfTrainer(skda.NaiveBayesRidge()), "counts"),
+            "SelfTrainingClassifier",
+            semi_supervised(SelfTrainingClassifier(logistic()), "counts"),
+        ),
+        "MCLClassifier": Case(fitting(skda.MCLClassifier(), "counts")),
+        "DensityRatioWeighter": Case(fitting(skda.DensityRatioWeighter(logistic()), "counts")),
+        "PivotProjector": Case(fitting(skda.PivotProjector(logistic()), "counts")),
+        "EMNaiveBayes": Case(fitting(skda.EMNaiveBayes(), "counts")),
+        "LabeledOnly": Case(fitting(skda.LabeledOnly(MultinomialNB()), "counts")),
+        "Tokenizer": Case(fitting(skda.Tokenizer(), "lines", "transform")),
+        "BrownClusters": Case(fitting(skda.BrownClusters(), "tagged", "transform")),
+        "WordVectors": Case(fitting(skda.WordVectors(), "tagged", "transform"), *word2vec),
+        'WordVectors("svd")': Case(
+            fitting(skda.WordVectors("svd"), "tagged", "transform"), *word2vec
+        ),
+        "make_tagger": Case(fitting(skda.make_tagger(), "partly_tagged")),
+        "TokenFeatures, CRFTagger": Case(
+            fitting(with_features(skda.CRFTagger()), "tagged"), "sklearn-crfsuite", crfsuite
+        ),
+        "AdaptiveTagger": Case(fitting(with_features(skda.AdaptiveTagger()), "partly_tagged")),
+        "TokenwiseTagger": Case(
+            fitting(with_features(skda.TokenwiseTagger(MultinomialNB())), "tagged"),
+            "DictVectorizer",
+            dict_classifier,
+        ),
+        "NgramDenoiser": Case(denoising),
+        "span_f1": Case(scoring(skda.span_f1), "seqeval", scoring(f1_score)),
+        "WordAligner": Case(aligning),
+        "project_tags": Case(carrying),
+        "ProjectionTagger": Case(projecting),
+        "ClusterTransferTagger": Case(transferring),
+    }
+
+
+def _seconds(job: Job) -> tuple[float, float]:
+    """The fit's and the prediction's times; a short job gets the best of three."""
+    runs = []
+    for _ in range(3):
+        fit, predict = timed(job)
+        runs.append((fit, timed(predict)[0]))
+        if sum(runs[-1]) > 0.5:
+            break
+    return tuple(np.min(runs, axis=0).tolist())
+
+
+def measure(name: str, root: Path) -> tuple[list, list, list[float]]:
+    """Our (fit, predict) seconds at each size, the peer's at all but the last, and peak MB."""
+    case, ours, peaks = cases()[name], [], []
+    case.ours(Inputs(root / str(SIZES[0])))()()  # loads the kernels
+    for size in SIZES:
+        ours.append(_seconds(case.ours(Inputs(root / str(size)))))
+        peaks.append(peak_megabytes())
+    jobs = (case.peer(Inputs(root / str(size))) for size in SIZES[:-1] if case.peer)
+    return ours, [_seconds(job) for job in jobs], peaks
