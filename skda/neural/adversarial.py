@@ -14,7 +14,7 @@ from skda.corpus.coded import select_rows
 from skda.neural.hardware import beside
 from skda.neural.lessons import SOURCE, TARGET, Lessons
 from skda.neural.lexicon import Spelled
-from skda.neural.recurrent import BiLSTMNetwork, RecurrentTagger
+from skda.neural.recurrent import SOURCE_SHARE, BiLSTMNetwork, RecurrentTagger
 from skda.neural.tagger import TAG_LOSSES, scorer, tag_loss, tag_task
 from skda.neural.training import Stage, Task
 from skda.neural.word_prediction import Targets, WordPredictor
@@ -223,6 +223,7 @@ class AdversarialTagger(RecurrentTagger):
             return [stage("adaptation", tasks, self.max_epochs, SOURCE)]
         target = tag_task(network, text, lessons, TARGET)
         if not self.fine_tune:
+            tasks[0] = tasks[0]._replace(share=SOURCE_SHARE)
             return [stage("adaptation", [target, *tasks], self.max_epochs, TARGET)]
         return [
             stage("adaptation", tasks, self.source_epochs, SOURCE),
@@ -257,7 +258,7 @@ class AdversarialTagger(RecurrentTagger):
         }
         tasks = [Task(lessons.labeled[SOURCE], text.sizes, partial(losses, SOURCE), weights)]
         if len(helpers):
-            tasks.append(Task(raw, text.sizes, partial(losses, TARGET), weights))
+            tasks.append(Task(raw, text.sizes, partial(losses, TARGET), weights, share=0))
         return tasks
 
     def _check_parameters(self) -> None:

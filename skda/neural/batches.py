@@ -35,6 +35,7 @@ def drawn(
 ) -> list[np.ndarray]:
     """Exactly ``count`` random batches, going over the rows again if they run out."""
     batches: list[np.ndarray] = []
+    n_tokens = count * max(size, lengths[rows].max())
     while len(batches) < count:
-        batches += shuffled(sample(rows, lengths, count * size, rng), lengths, size, rng)
+        batches += shuffled(sample(rows, lengths, n_tokens, rng), lengths, size, rng)
     return batches[:count]

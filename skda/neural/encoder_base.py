@@ -20,6 +20,7 @@ from skda.neural.training import Settings, Stage, Task, Trainer
 ENGLISH, MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
 _ENGLISH_WORD = re.compile("the|and|of|to|with|that|this|you|it|for|are|not|have|be")
 _PRECISIONS = ("auto", "float32", "bfloat16")
+_LEAST_REPLAYED = 5000  # pieces
 _WEIGHT_DECAY, _CLIP = 0.01, 1.0
 
 
@@ -40,7 +41,7 @@ class EncoderEstimator(NeuralEstimator):
         masked_lm: bool = True,
         self_training: bool = True,
         raw_tokens: int = 100_000,
-        labeled_tokens: int = 500_000,
+        labeled_tokens: int = 450_000,
         max_epochs: int = 20,
         max_length: int = 256,
         learning_rate: float = 5e-5,
@@ -128,8 +129,12 @@ class EncoderEstimator(NeuralEstimator):
             passes = min(passes, max(1, allowed))
         return Stage(name, [task], passes, self.learning_rate, validate)
 
-    def _self_training_stage(self, task: Task) -> Stage:
-        return Stage("self-training", [task], 3 if self.frozen else 1, self.learning_rate / 2)
+    def _self_training_stage(self, task: Task, own: np.ndarray, seed: int) -> Stage:
+        """A pass over self-labelled rows, with some of the task's own lest they be forgotten."""
+        n_tokens = max(task.lengths[own].sum() // 2, _LEAST_REPLAYED)
+        replayed = batches.sample(task.rows, task.lengths, n_tokens, np.random.default_rng(seed))
+        tasks = [task._replace(rows=np.concatenate([own, replayed]))]
+        return Stage("self-training", tasks, 3 if self.frozen else 1, self.learning_rate / 2)
 
     def _check_parameters(self) -> None:
         self._check_integers(1, "raw_tokens", "labeled_tokens")

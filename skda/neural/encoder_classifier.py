@@ -99,8 +99,7 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
             if len(own):
                 chances = softmax(_scores(network, text, own), axis=1)
                 codes[own] = chances.argmax(axis=1)
-                task = self._task(network, text, own[_surest(chances)], codes, weights)
-                trainer.run(self._self_training_stage(task))
+                trainer.run(self._self_training_stage(task, own[_surest(chances)], seed))
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:

@@ -37,7 +37,7 @@ class EncoderTagger(EncoderEstimator, NeuralTagger):
         Only where the target has no labels.
     raw_tokens : int, default=100_000
         How many word pieces of the target's text each of those two stages samples.
-    labeled_tokens : int, default=500_000
+    labeled_tokens : int, default=450_000
         The last labels get as many passes as come nearest to this many pieces, and at least one.
     max_epochs : int, default=20
         The most passes over them; a frozen encoder's head gets them all.
@@ -100,5 +100,4 @@ class EncoderTagger(EncoderEstimator, NeuralTagger):
                 if _CONFIDENCE:
                     tags[chances[np.arange(len(tags)), tags] < _CONFIDENCE] = -1
                 lessons.labels[select_rows(lessons.text.offsets, own)[0]] = tags
-                task = tag_task(network, text, lessons, TARGET, rows=own)
-                trainer.run(self._self_training_stage(task))
+                trainer.run(self._self_training_stage(task, own, seed))

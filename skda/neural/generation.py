@@ -13,7 +13,7 @@ from skda.corpus.coded import select_rows
 from skda.neural.lessons import SOURCE, TARGET, Lessons
 from skda.neural.lexicon import Spelled
 from skda.neural.lstm import GeneratedWeights
-from skda.neural.recurrent import LANGUAGE_MODEL, BiLSTMNetwork, RecurrentTagger
+from skda.neural.recurrent import LANGUAGE_MODEL, SOURCE_SHARE, BiLSTMNetwork, RecurrentTagger
 from skda.neural.tagger import scorer, tag_task
 from skda.neural.training import Stage, Task
 from skda.neural.word_prediction import Targets, WordPredictor
@@ -75,8 +75,8 @@ class ParameterGenerationTagger(RecurrentTagger):
     vocabulary_size, n_negatives : int, default=5000, 50
         A domain's language models predict this many words, and the shape of the rest.
     max_epochs : int, default=30
-        The most passes over the target's labels or, without any, the source's. Each step also
-        takes a batch of every other task.
+        An epoch covers the target's labels and a fifth of the source's or, without the former,
+        all of the source's. Each step takes a batch of every task.
     learning_rate, optimizer, l2, averaging, batch_tokens, validation_fraction, patience
         As for :class:`AdversarialTagger`.
     checkpoint_dir, device, random_state
@@ -174,6 +174,7 @@ class ParameterGenerationTagger(RecurrentTagger):
         weights = {SOURCE: self.source_weight, TARGET: self.target_weight}
         labeled = sorted(lessons.labeled, reverse=True)
         tasks = [tag_task(network, text, lessons, domain, weights[domain]) for domain in labeled]
+        tasks[1:] = [task._replace(share=SOURCE_SHARE) for task in tasks[1:]]
         for domain, rows in enumerate(lessons.raw):
             if self.lm_weight and len(rows):
                 name, targets = (
@@ -182,7 +183,7 @@ class ParameterGenerationTagger(RecurrentTagger):
                 )
                 network.helpers[name] = LanguageModels(self.hidden_size, targets, self.n_negatives)
                 weight = {name: weights[domain] * self.lm_weight}
-                tasks.append(Task(rows, text.sizes, partial(word_losses, domain), weight))
+                tasks.append(Task(rows, text.sizes, partial(word_losses, domain), weight, share=0))
         validate = scorer(network, text, lessons, labeled[0])
         return [Stage("multi-task", tasks, self.max_epochs, self.learning_rate, validate)]
 

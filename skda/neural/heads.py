@@ -34,6 +34,8 @@ class TagHeads(nn.Module):
         self.transitions = nn.ParameterList(
             nn.Parameter(torch.zeros(size, size), requires_grad=transitions) for size in sizes
         )
+        for weight in self.layers[1:].parameters():
+            nn.init.zeros_(weight)
         for module in self.modules():
             vars(module)["pace"] = pace
         namesakes = look_up(tag_sets[-1].tags, index_of(tag_sets[0].tags))

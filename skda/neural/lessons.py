@@ -63,6 +63,7 @@ class Lessons:
     unlabeled : ndarray
         The target's rows without labels.
     tag_sets : list of TagSet
+        One for each domain with labels, unless a few target labels only repeat the source's tags.
     """
 
     def __init__(self, X: Any, y: Any, sample_weight: Any, sample_domain: Any) -> None:
@@ -91,8 +92,8 @@ class Lessons:
         """Choose rows to score on: those given for the last tag set, else some labelled ones."""
         if (X_val is None) != (y_val is None):
             raise ValueError("Give both X_val and y_val, or neither.")
-        for head, (domain, rows) in enumerate(self.labeled.items()):
-            if X_val is not None and head == len(self.labeled) - 1:
+        for domain, rows in self.labeled.items():
+            if X_val is not None and domain == max(self.labeled):
                 more = Corpus.from_sentences(X_val)
                 tags, rows = encode_tags(y_val, more.lengths), len(self.text) + np.arange(len(more))
                 if not tags.words:
@@ -102,8 +103,11 @@ class Lessons:
                 continue
             self.labeled[domain], held = hold_out(rows, fraction, np.random.default_rng(seed))
             if len(held):
-                tags = Corpus(self.tag_sets[head].tags, self.labels, self.text.offsets)
+                tags = Corpus(self.tags_of(domain), self.labels, self.text.offsets)
                 self.checks[domain] = Check(held, tags[held], domain)
+
+    def tags_of(self, domain: int) -> list:
+        return self.tag_sets[min(domain, len(self.tag_sets) - 1)].tags
 
     def fingerprint(self) -> list:
         """What decides the fit."""
@@ -120,10 +124,10 @@ class Lessons:
         source, target = label_sets[0], label_sets[-1]
         is_few = len(target.ids) < _FEW_TOKENS or target.words == ["O"]
         if is_few and set(target.words) <= set(source.words):
-            self.tag_sets[-1] = self.tag_sets[0]._replace(scheme=schemes[-1])
+            self.tag_sets = [self.tag_sets[0]._replace(scheme=schemes[-1])]
         self.labels = np.full(len(tags.ids), -1, dtype=np.int32)
-        for rows, own, tag_set in zip(groups, label_sets, self.tag_sets, strict=True):
-            places = look_up(own.words, index_of(tag_set.tags))
+        for domain, (rows, own) in enumerate(zip(groups, label_sets, strict=True)):
+            places = look_up(own.words, index_of(self.tags_of(domain)))
             self.labels[select_rows(tags.offsets, rows)[0]] = own.translate(places)
 
 

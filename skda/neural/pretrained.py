@@ -15,6 +15,7 @@ import transformers
 from tokenizers import Tokenizer
 from transformers.utils import logging
 
+from skda._progress import progress
 from skda.corpus.coded import offsets_from
 
 _TEXTS_AT_ONCE = 1000
@@ -143,10 +144,14 @@ def _without_pooler(encoder: Any) -> Any:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """Without transformers' report on unused weights, which ``load_pretrained`` judges itself."""
-    level = logging.get_verbosity()
+    """Without transformers' report on unused weights, and with bars only if skda shows its own."""
+    level, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
+    if bars and progress("").disable:
+        logging.disable_progress_bar()
     try:
         yield
     finally:
         logging.set_verbosity(level)
+        if bars:
+            logging.enable_progress_bar()

@@ -22,6 +22,7 @@ from skda.tag import TokenFeatures
 from skda.words import BrownClusters, WordVectors
 
 TAGGING, LANGUAGE_MODEL = 0, 1
+SOURCE_SHARE = 0.2  # of the source's labels in an epoch, however few the target has
 _CLIP = 5.0
 
 

@@ -52,23 +52,20 @@ def tag_loss(
     return {TAG_LOSSES[domain]: network.heads.loss(states, head, offsets, labels, weights)}
 
 
-def tag_task(
-    network: Any, text: Any, lessons: Lessons, domain: int, weight: float = 1.0, rows: Any = None
-) -> Task:
-    """Learning one domain's labels, or those of some other rows."""
+def tag_task(network: Any, text: Any, lessons: Lessons, domain: int, weight: float = 1.0) -> Task:
+    """Learning one domain's labels."""
 
     def losses(rows: np.ndarray) -> dict[str, torch.Tensor]:
         return tag_loss(network, lessons, network(text, rows, domain), rows, domain)
 
-    rows = lessons.labeled[domain] if rows is None else rows
-    return Task(rows, text.sizes, losses, {TAG_LOSSES[domain]: weight})
+    return Task(lessons.labeled[domain], text.sizes, losses, {TAG_LOSSES[domain]: weight})
 
 
 def scorer(network: Any, text: Any, lessons: Lessons, domain: int) -> Callable[[], float] | None:
     """Scores the network on the rows that were set aside for a domain's tags, if any."""
     if (check := lessons.checks.get(domain)) is None:
         return None
-    names = lessons.tag_sets[network.heads.of_domain(check.domain)].tags
+    names = lessons.tags_of(check.domain)
 
     def score() -> float:
         found = Corpus(names, decode(network, text, check.rows, check.domain), check.tags.offsets)

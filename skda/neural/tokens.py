@@ -12,7 +12,8 @@ from skda.neural.hardware import beside
 from skda.neural.lexicon import PADDING, Lexicon, Spelled
 
 _SIZE_WITHOUT_VECTORS = 100
-_VECTOR_SCALE = 0.5  # the typical size of a vector's coordinates
+_ATTRIBUTE_PACE = 1.0
+_VECTOR_SCALE = 1.0  # the typical size of a vector's coordinates
 
 
 def dropout(values: torch.Tensor, rate: float, training: bool) -> torch.Tensor:
@@ -58,6 +59,7 @@ class TokenEncoder(nn.Module):
         size = lexicon.vector_size or _SIZE_WITHOUT_VECTORS
         self.attributes = nn.EmbeddingBag(lexicon.n_attributes, size, mode="sum", sparse=True)
         nn.init.normal_(self.attributes.weight, std=0.02)
+        vars(self.attributes)["pace"] = _ATTRIBUTE_PACE
         self.characters, self.dropout, self.word_dropout = characters, dropout, word_dropout
         self._only_for_known = lexicon.only_for_known_words()
         layers: list = [] if characters is None else list(characters.filters)

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,10 +31,11 @@ class Task(NamedTuple):
     losses: Callable[[np.ndarray], dict[str, torch.Tensor]]  # each summed over a batch
     weights: dict[str, float]  # of each loss
     per_row: bool = False  # whether the losses have a term a row, not a term a token
+    share: float = 1.0  # how much of its rows an epoch covers at least
 
 
 class Stage(NamedTuple):
-    """Each step takes a batch of every task. An epoch is one pass over the first task."""
+    """Each step takes a batch of every task, until each has had its share."""
 
     name: str
     tasks: list[Task]
@@ -103,11 +105,14 @@ class _Run:
             # Kept dense and reused, so an embedding's sparse gradient touches only its own rows.
             weight.grad = torch.zeros_like(weight)
         # A module may ask for a multiple of the rate, as a new head on a trained encoder does.
+        paces = {
+            id(weight): getattr(module, "pace", 1.0)
+            for module in network.modules()
+            for weight in module.parameters(recurse=False)
+        }
         groups: dict[float, list] = {}
-        for module in network.modules():
-            for weight in module.parameters(recurse=False):
-                if weight.requires_grad:
-                    groups.setdefault(getattr(module, "pace", 1.0), []).append(weight)
+        for weight in self.weights:
+            groups.setdefault(paces[id(weight)], []).append(weight)
         self.optimizer = OPTIMIZERS[settings.optimizer](
             [{"params": weights, "pace": pace} for pace, weights in groups.items()],
             lr=stage.learning_rate,
@@ -170,10 +175,18 @@ class _Run:
             self.optimizer.load_state_dict(state["optimizer"])
 
     def _plan(self, rng: np.random.Generator) -> list[list[np.ndarray]]:
-        main, *others = self.stage.tasks
-        size = min(self.settings.batch_tokens, main.lengths[main.rows].sum() // _FEWEST_STEPS + 1)
-        plan = batches.shuffled(main.rows, main.lengths, size, rng)
-        return [plan, *(batches.drawn(t.rows, t.lengths, size, len(plan), rng) for t in others)]
+        tasks = self.stage.tasks
+        totals = [int(task.lengths[task.rows].sum()) for task in tasks]
+        sizes = [min(self.settings.batch_tokens, n // _FEWEST_STEPS + 1) for n in totals]
+        n_steps = max(
+            ceil(task.share * len(batches.by_length(task.rows, task.lengths, size)))
+            for task, size in zip(tasks, sizes, strict=True)
+            if task.share
+        )
+        return [
+            batches.drawn(task.rows, task.lengths, size, n_steps, rng)
+            for task, size in zip(tasks, sizes, strict=True)
+        ]
 
     def _update(self, step: int, n_steps: int) -> None:
         self._check_finite(nn.utils.clip_grad_norm_(self.weights, self.settings.clip, foreach=True))

@@ -1,0 +1,86 @@
+"""What each part of the two papers' models is there to do."""
+
+import numpy as np
+import pytest
+import torch
+
+import skda
+from skda.corpus import Corpus
+from skda.neural.generation import LanguageModels
+from skda.neural.recurrent import LANGUAGE_MODEL
+from skda.neural.word_prediction import Targets
+
+
+@pytest.fixture
+def shouting(tagged_text):
+    """The target is the source's grammar in capitals, so its domain is easy to tell."""
+    raw = [[word.upper() + "!" for word in row] for row in tagged_text(40, seed=1)[0]]
+    return skda.stack_domains(source=tagged_text(40), unlabeled=raw)[:2]
+
+
+def test_the_discriminator_ends_nearer_chance_with_the_reversal(small, shouting):
+    def loss(reversal):
+        model = small("tpann", reversal=reversal, reconstruction_weight=0, max_epochs=4)
+        return model.set_params(learning_rate=0.005).fit(*shouting).history_[-1]["domain"]
+
+    assert loss(0.0) < 0.35
+    assert loss(2.0) == pytest.approx(np.log(2), abs=0.2)
+
+
+def test_the_decoder_learns_to_reconstruct(small, tagged_text):
+    # Without the encoder's summary, no decoder could tell which of the two sentences is next.
+    raw = [["red"] * 4, ["blue"] * 4] * 20
+    X, y, _ = skda.stack_domains(source=tagged_text(40), unlabeled=raw)
+    model = small("tpann", adversarial_weight=0, max_epochs=3, word_dropout=0.0).fit(X, y)
+    losses = [epoch["reconstruction"] for epoch in model.history_]
+    assert losses[-1] < 0.3 < losses[0]
+
+
+def test_the_language_model_cannot_see_the_word_that_it_predicts(small, rows):
+    model = small("pgn", max_epochs=1).fit(*rows[:2])
+    text = Corpus.from_sentences([["Ada", "went", word, "Oslo", "today"] for word in ("to", "Ben")])
+    with torch.no_grad():
+        states = model.network_(model._prepare(text), np.arange(2), 1, LANGUAGE_MODEL)
+    forwards, backwards = (half.view(2, 5, -1) for half in states.chunk(2, dim=1))
+    targets = Targets.of(Corpus.concatenate([text, text]), np.arange(4), 100)
+    after, before = LanguageModels(16, targets, 5).neighbours(np.arange(10), text.offsets)
+    for half, predicted in ((forwards, after), (backwards, before)):
+        (place,) = np.flatnonzero(predicted[:5] != predicted[5:])
+        assert predicted[place] == targets.ids[2]
+        torch.testing.assert_close(half[0, place], half[1, place])
+        assert not torch.allclose(half[0, 2], half[1, 2], atol=1e-3)
+    assert after[4] == before[5] == len(targets.noise) - 1
+
+
+def test_the_language_models_learn_both_domains(small, rows):
+    first, last = small("pgn", lm_weight=1.0, max_epochs=2).fit(*rows[:2]).history_
+    assert all(last[name] < 0.9 * first[name] for name in ("source words", "target words"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "losses"),
+    [
+        ("tpann", {}, {"source tags", "domain", "reconstruction"}),
+        ("tpann", {"adversarial_weight": 0, "char_filters": 0}, {"source tags", "reconstruction"}),
+        ("tpann", {"reconstruction_weight": 0, "optimizer": "adagrad"}, {"source tags", "domain"}),
+        ("pgn", {}, {"source tags", "source words", "target words"}),
+        ("pgn", {"lm_weight": 0, "generate": False, "optimizer": "sgd"}, {"source tags"}),
+    ],
+)
+def test_each_part_can_be_switched_off(small, rows, kind, settings, losses):
+    (epoch,) = small(kind, max_epochs=1, **settings).fit(*rows[:2]).history_
+    assert set(epoch) == {"stage", "epoch", "tokens", "seconds", *losses}
+
+
+def test_the_targets_own_lstm_is_used_for_target_rows_alone(small, rows):
+    X, y, _ = rows
+    model = small("pgn", max_epochs=1).fit(X, y)
+    default, target, source = (model.predict_marginals(X[:1], d)[0] for d in (None, [-1], [1]))
+    assert default == target != source
+
+
+def test_by_default_vectors_and_clusters_come_from_the_raw_rows(small, rows):
+    model = small("tpann", vectors="auto", clusters="auto", max_epochs=1).fit(*rows[:2])
+    features = model.lexicon_.features
+    assert "zoe" in features.vectors_.words_
+    assert "zoe" in features.clusters_.paths_
