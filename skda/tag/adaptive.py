@@ -4,19 +4,17 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from skda.corpus.coded import Corpus, object_array
-from skda.corpus.spans import rewrite_tags
 from skda.domains import row_roles
 from skda.tag.base import Examples, MarginalsMixin
 from skda.tag.container import SentenceFeatures
 from skda.tag.crf import CRFTagger
-from skda.tag.design import Entries
 from skda.tag.named import NamedAttributes
+from skda.tag.respelling import tag_lists
 from skda.tag.tag_sets import (
     only_kinds,
     shared_kinds,
@@ -139,7 +137,7 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         """The best tag list for each target sentence, in a 1-D object array."""
         check_is_fitted(self, "classes_")
         tags = self.crf_.predict_coded(self._with_guesses(SentenceFeatures.of(X)))
-        return object_array(list(rewrite_tags(tags, self.scheme_) if self.scheme_ else tags))
+        return tag_lists(tags, self.scheme_)
 
     def marginal_matrix(self, X: Any) -> np.ndarray:
         """Tag probabilities of shape (n_tokens, n_tags). In IOB1, ``I-`` includes ``B-``."""
@@ -177,6 +175,6 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         if source is None:
             return features
         marginals = source.marginal_matrix(features)
-        guesses = sparse.csr_array(_GUESS_SCALE * marginals * (marginals >= _LEAST_GUESS))
+        guesses = _GUESS_SCALE * marginals * (marginals >= _LEAST_GUESS)
         names = [f"source:{tag}" for tag in source.classes_]
-        return features.with_named([NamedAttributes(names, Entries.of(guesses))])
+        return features.with_named([NamedAttributes.from_matrix(names, guesses)])
