@@ -54,7 +54,7 @@ def _enters_kernels(value: Any) -> bool:
 @cache
 def _source_digest(module: str) -> str:
     """A checksum of a module's source, and of every other that its kernels draw on."""
-    names = [module]
+    names = [module, __name__]
     for name in names:
         used = filter(_enters_kernels, vars(sys.modules[name]).values())
         names += sorted({value.__module__ for value in used} - set(names))
@@ -69,8 +69,9 @@ def _compiler(**options: Any) -> Callable[[Callable], Any]:
         function.__qualname__ += f"_{_source_digest(function.__module__)}"
         dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
         # With no writable folder at all, each process compiles for itself.
-        with suppress(RuntimeError):
-            dispatcher.enable_caching()
+        if "no_cpython_wrapper" not in options:
+            with suppress(RuntimeError):
+                dispatcher.enable_caching()
         return dispatcher
 
     return compile_on_first_use
@@ -80,6 +81,10 @@ kernel = _compiler()
 # For a kernel that makes no array, and calls only its like: it then counts no references,
 # which otherwise costs two atomic operations for each array in each call.
 lean_kernel = _compiler(_nrt=False)
+# For those that Python never calls, which would crash it. Without an entry point of their own
+# they compile sooner, and they are cached inside their callers.
+inner_kernel = _compiler(no_cpython_wrapper=True, no_cfunc_wrapper=True)
+inner_lean_kernel = _compiler(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
 # For a few lines inside a hot loop, where even a call would show.
 inline_kernel = _compiler(inline="always")
 # May reorder sums, which lets them vectorise; infinities and NaN keep their meaning.

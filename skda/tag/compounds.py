@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skda._kernels import inline_kernel, kernel
+from skda._kernels import inline_kernel, inner_kernel, kernel
 from skda.corpus.coded import offsets_from
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
@@ -69,7 +69,7 @@ def context_ids(
     return contexts
 
 
-@kernel
+@inner_kernel
 def _keys(contexts: np.ndarray, codes: np.ndarray, slots: np.ndarray) -> np.ndarray:
     """Two value ids packed in one number, which is negative if either is missing."""
     keys, n_offsets = np.empty(len(contexts), dtype=np.int64), np.uint32(contexts.shape[1])

@@ -5,7 +5,13 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from skda._kernels import even_ranges, kernel, thread_count, thread_map
+from skda._kernels import (
+    even_ranges,
+    inner_kernel,
+    kernel,
+    thread_count,
+    thread_map,
+)
 from skda.tag.design import Design
 from skda.tag.emissions import (
     Layout,
@@ -21,7 +27,7 @@ _TOKENS_A_THREAD = 10_000
 _Model = tuple[Design, Layout, np.ndarray, np.ndarray, Chain, np.ndarray]
 
 
-@kernel
+@inner_kernel
 def _sentence_scores(model: _Model, first: int, end: int) -> np.ndarray:
     design, layout, weights, context_scores, chain, fixed = model
     width = chain.width

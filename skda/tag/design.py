@@ -13,14 +13,6 @@ class Entries(NamedTuple):
     attributes: np.ndarray  # int32
     values: np.ndarray  # float32
 
-    @classmethod
-    def of(cls, matrix: sparse.csr_array) -> "Entries":
-        return cls(
-            matrix.indptr.astype(np.int64),
-            matrix.indices.astype(np.int32),
-            matrix.data.astype(np.float32),
-        )
-
     def beside(self, other: "Entries") -> "Entries":
         """Each row's entries, and then the other's."""
         size = len(self.attributes) + len(other.attributes)

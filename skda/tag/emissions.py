@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from skda._kernels import inline_kernel, lean_kernel
+from skda._kernels import inline_kernel, inner_lean_kernel, lean_kernel
 from skda.corpus.coded import offsets_from
 from skda.tag.design import Design, Entries
 from skda.tag.lanes import LANES, load, padded, prefetch, spread, store
@@ -50,7 +50,7 @@ def add_row(source: np.ndarray, at: int, out: np.ndarray, to: int, width: int, b
         store(out, to + lane, load(out, to + lane) + spread(by) * load(source, at + lane))
 
 
-@lean_kernel
+@inner_lean_kernel
 def _add_weights(
     entries: Entries, first: int, end: int, layout: Layout, weights: np.ndarray, out: np.ndarray
 ) -> None:
@@ -70,7 +70,7 @@ def _add_weights(
                     out[np.uint64(row) + tags[at]] += value * weights[at]
 
 
-@lean_kernel
+@inner_lean_kernel
 def add_gradient(
     entries: Entries, first: int, end: int, layout: Layout, errors: np.ndarray, out: np.ndarray
 ) -> None:
@@ -108,7 +108,7 @@ def _fetch_contexts(contexts: np.ndarray, token: int, width: int, rows: np.ndarr
             prefetch(rows, contexts[token, slot] * width + lane)
 
 
-@lean_kernel
+@inner_lean_kernel
 def score_tokens(
     design: Design,
     first: int,
@@ -131,7 +131,7 @@ def score_tokens(
     _add_weights(design.token_entries, first, end, layout, weights, out)
 
 
-@lean_kernel
+@inner_lean_kernel
 def add_context_errors(
     contexts: np.ndarray, first: int, end: int, width: int, errors: np.ndarray, out: np.ndarray
 ) -> None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skda._kernels import inline_kernel, lean_kernel
+from skda._kernels import inline_kernel, inner_lean_kernel
 from skda.tag.lanes import (
     LANES,
     lane_max,
@@ -97,7 +97,7 @@ def _mix(
     return even + odd
 
 
-@lean_kernel
+@inner_lean_kernel
 def exponentiate(scores: np.ndarray, length: int, width: int, potentials: np.ndarray) -> float:
     """Set each row's potentials to exp(scores − their maximum); return the maxima's sum."""
     total = 0.0
@@ -112,7 +112,7 @@ def exponentiate(scores: np.ndarray, length: int, width: int, potentials: np.nda
     return total
 
 
-@lean_kernel
+@inner_lean_kernel
 def fix_labels(scores: np.ndarray, labels: np.ndarray, width: int) -> None:
     """Leave each labelled token no tag but its own."""
     for t in range(len(labels)):
@@ -123,7 +123,7 @@ def fix_labels(scores: np.ndarray, labels: np.ndarray, width: int) -> None:
             scores[t * width + labels[t]] = kept
 
 
-@lean_kernel
+@inner_lean_kernel
 def forward(
     chain: Chain, potentials: np.ndarray, length: int, alpha: np.ndarray, scales: np.ndarray
 ) -> float:
@@ -148,7 +148,7 @@ def forward(
     return log_z + np.log(product)
 
 
-@lean_kernel
+@inner_lean_kernel
 def backward(
     chain: Chain,
     potentials: np.ndarray,
@@ -169,7 +169,7 @@ def backward(
             store(potentials, at, load(potentials, at) * spread(scales[t]) * beta)
 
 
-@lean_kernel
+@inner_lean_kernel
 def add_pair_mass(
     chain: Chain, ahead: np.ndarray, length: int, alpha: np.ndarray, weight: float, out: np.ndarray
 ) -> None:
@@ -181,7 +181,7 @@ def add_pair_mass(
             store(out, tag * width + lane, load(out, tag * width + lane) + spread(weight) * mass)
 
 
-@lean_kernel
+@inner_lean_kernel
 def viterbi(chain: Chain, scores: np.ndarray, path: np.ndarray) -> None:
     """Write the best tags; the scores become each prefix's best, relative to the last token's."""
     n_tags, width, logs = chain.n_tags, chain.width, chain.logs

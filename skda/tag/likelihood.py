@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from skda._kernels import even_ranges, lean_kernel
+from skda._kernels import even_ranges, inner_lean_kernel, lean_kernel
 from skda.tag.design import Design
 from skda.tag.emissions import (
     Layout,
@@ -62,7 +62,7 @@ class _Shard(NamedTuple):
     pair_counts: np.ndarray
 
 
-@lean_kernel
+@inner_lean_kernel
 def expect(chain: Chain, scratch: Scratch, length: int, weight: float) -> float:
     """Add ``weight`` times the expected tags and transitions; return log Z."""
     scores, potentials, alpha, errors, scales, pair_mass = scratch
@@ -73,7 +73,7 @@ def expect(chain: Chain, scratch: Scratch, length: int, weight: float) -> float:
     return log_z
 
 
-@lean_kernel
+@inner_lean_kernel
 def observe(
     chain: Chain, scratch: Scratch, labels: np.ndarray, weight: float, pair_counts: np.ndarray
 ) -> float:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skda._kernels import inline_kernel, kernel, lean_kernel
+from skda._kernels import inline_kernel, inner_kernel, inner_lean_kernel, kernel, lean_kernel
 
 _SCALE = 2.0**20
 _TABLE_SIZE = 2**20
@@ -64,19 +64,19 @@ def empty_window(n_clusters: int, n_words: int, n_bigrams: int) -> Window:
     )
 
 
-@lean_kernel
+@inner_lean_kernel
 def _f(table: np.ndarray, n: np.uint64) -> np.int64:
     if n < np.uint64(len(table)):
         return table[n]
     return np.int64(n * (_SCALE * np.log(n)))
 
 
-@lean_kernel
+@inner_lean_kernel
 def _g(table: np.ndarray, x: np.uint64, y: np.uint64) -> np.int64:
     return _f(table, x + y) - _f(table, x) - _f(table, y)
 
 
-@lean_kernel
+@inner_lean_kernel
 def _log(logs: np.ndarray, n: np.uint64) -> float:
     return logs[n] if n < np.uint64(len(logs)) else _SCALE * np.log(n)
 
@@ -88,13 +88,13 @@ def _loss(window: Window, a: int, b: int) -> np.int64:
     return np.int64(ends * joint - end_logs) - window.shared[a, b]
 
 
-@lean_kernel
+@inner_lean_kernel
 def _add_ends(window: Window, a: int, count: float) -> None:
     window.ends[a] += count
     window.end_logs[a] = window.ends[a] * _log(window.logs, np.uint64(window.sizes[a]))
 
 
-@lean_kernel
+@inner_lean_kernel
 def _add_corners(window: Window, a: int, sign: int) -> None:
     table, repeats, shared = window.table, window.repeats, window.shared[a]
     after, before, aa = window.bigrams[0, a], window.bigrams[1, a], np.uint64(repeats[a])
@@ -106,7 +106,7 @@ def _add_corners(window: Window, a: int, sign: int) -> None:
             )
 
 
-@lean_kernel
+@inner_lean_kernel
 def _grow_context(
     table: np.ndarray, shared: np.ndarray, context: np.ndarray, old: np.uint64, new: np.uint64
 ) -> None:
@@ -122,7 +122,7 @@ def _share(window: Window, x: int, y: int, amount: np.int64) -> None:
     window.floor[x] = min(window.floor[x], _loss(window, x, y))
 
 
-@kernel
+@inner_kernel
 def _nonzero(values: np.ndarray) -> np.ndarray:
     found, n_found = np.empty(len(values) + 1, dtype=np.uint32), 0
     for i in range(len(values)):
@@ -131,7 +131,7 @@ def _nonzero(values: np.ndarray) -> np.ndarray:
     return found[:n_found]
 
 
-@lean_kernel
+@inner_lean_kernel
 def _lowest(values: np.ndarray) -> int:
     """As argmin, in two passes of which the longer vectorises."""
     least = values[0]
@@ -143,7 +143,7 @@ def _lowest(values: np.ndarray) -> int:
     return place
 
 
-@lean_kernel
+@inner_lean_kernel
 def _scan(window: Window, a: int) -> None:
     """Find a's best partner, and make its floor exact."""
     least, partner = np.int64(_NEVER), np.int64(0)
@@ -154,14 +154,14 @@ def _scan(window: Window, a: int) -> None:
     window.floor[a], window.partner[a] = least, partner
 
 
-@lean_kernel
+@inner_lean_kernel
 def _publish_row(window: Window, a: int) -> None:
     for b in range(len(window.sizes)):
         window.shared[b, a] = window.shared[a, b]
     _scan(window, a)
 
 
-@kernel
+@inner_kernel
 def _cluster_of(parent: np.ndarray, word: int) -> int:
     while parent[word] != word:
         parent[word] = parent[parent[word]]
@@ -169,7 +169,7 @@ def _cluster_of(parent: np.ndarray, word: int) -> int:
     return word
 
 
-@lean_kernel
+@inner_lean_kernel
 def _add_context(window: Window, slot: int, counts: np.ndarray, neighbours: np.ndarray) -> None:
     """A new word is a context that each pair of its neighbours shares."""
     for i, x in enumerate(neighbours):
@@ -178,7 +178,7 @@ def _add_context(window: Window, slot: int, counts: np.ndarray, neighbours: np.n
                 _share(window, x, y, _g(window.table, np.uint64(counts[x]), np.uint64(counts[y])))
 
 
-@kernel
+@inner_kernel
 def _add_word(window: Window, slot: int, word: int, size: int, neighbours: tuple) -> None:
     bigrams, table = window.bigrams, window.table
     window.word_in[slot], window.slot_of[word], window.sizes[slot] = word, slot, size
@@ -204,7 +204,7 @@ def _add_word(window: Window, slot: int, word: int, size: int, neighbours: tuple
     _publish_row(window, slot)
 
 
-@lean_kernel
+@inner_lean_kernel
 def _join_contexts(
     window: Window,
     first: np.ndarray,
@@ -229,7 +229,7 @@ def _join_contexts(
             _share(window, x, y, gain - _g(table, added, added_y))
 
 
-@kernel
+@inner_kernel
 def _folded(counts: np.ndarray, a: int, b: int) -> np.ndarray:
     folded = counts.copy()
     folded[a], folded[b] = counts[a] + counts[b], 0
