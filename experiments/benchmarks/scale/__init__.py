@@ -50,7 +50,7 @@ def time_estimators(root: Path) -> None:
     for name in _wanted(cases):
         ours, theirs, peaks = in_fresh_process(estimators.measure, name, root)
         fits, predictions = zip(*ours, strict=True)
-        has_fit = fits[-1] > 1e-4
+        has_fit = fits[-1] > predictions[-1] / 50
         growth = sum(ours[-1]) / sum(ours[-2])
         fit = _figures(fits) if has_fit else None
         rows.append([name, fit, _figures(predictions), f"{growth:.1f}", _figures(peaks, 3)])
@@ -71,7 +71,6 @@ def time_commands(root: Path) -> None:
 
     rows = []
     for name in _wanted(COMMANDS):
-        run(name, SIZES[0])  # compiles
         seconds, peaks = zip(*(run(name, size) for size in SIZES), strict=True)
         growth = f"{seconds[-1] / seconds[-2]:.1f}"
         rows.append([name, _figures(seconds), growth, _figures(peaks, 3)])

@@ -10,7 +10,7 @@ from experiments.reviews import spliced
 from skda.io import datasets, read_conll, read_labeled, read_lines, write_conll
 from skda.io.table_writer import write_table
 
-SIZES = (200, 5000, 50_000)
+SIZES = (200, 2000, 20_000)
 
 
 def write_inputs(root: Path) -> None:
