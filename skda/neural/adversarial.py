@@ -101,11 +101,12 @@ class AdversarialTagger(RecurrentTagger):
         The decoder predicts this many words, and the shape of the rest, by a sampled softmax.
     fine_tune : bool, default=True
         If false, the target's labels are learnt beside the source's, in one stage.
-    source_epochs : int, default=8
-        The most passes over the source's labels before fine-tuning.
+    labeled_tokens : int, default=1_600_000
+        A stage makes as many passes over its labels as come nearest to this many tokens, and at
+        least one. The stage before fine-tuning gets half as many.
     max_epochs : int, default=30
-        The most passes over the labels of the last stage.
-    learning_rate : float, default=0.004
+        The most passes in a stage.
+    learning_rate : float, default=0.008
         The peak, after a warm-up and before a linear fall.
     optimizer : {"adamw", "adagrad", "sgd"}, default="adamw"
     l2 : float, default=0.01
@@ -165,9 +166,9 @@ class AdversarialTagger(RecurrentTagger):
         vocabulary_size: int = 5000,
         n_negatives: int = 100,
         fine_tune: bool = True,
-        source_epochs: int = 8,
+        labeled_tokens: int = 1_600_000,
         max_epochs: int = 30,
-        learning_rate: float = 0.004,
+        learning_rate: float = 0.008,
         optimizer: str = "adamw",
         l2: float = 0.01,
         averaging: float = 2.0,
@@ -197,7 +198,7 @@ class AdversarialTagger(RecurrentTagger):
         self.vocabulary_size = vocabulary_size
         self.n_negatives = n_negatives
         self.fine_tune = fine_tune
-        self.source_epochs = source_epochs
+        self.labeled_tokens = labeled_tokens
         self.max_epochs = max_epochs
         self.learning_rate = learning_rate
         self.optimizer = optimizer
@@ -211,23 +212,23 @@ class AdversarialTagger(RecurrentTagger):
         self.random_state = random_state
 
     def _stages(self, network: BiLSTMNetwork, text: Spelled, lessons: Lessons) -> list[Stage]:
-        def stage(name: str, tasks: list[Task], epochs: int, domain: int) -> Stage:
+        def stage(name: str, tasks: list[Task], domain: int, share: float = 1.0) -> Stage:
             validate = scorer(network, text, lessons, domain)
-            return Stage(name, tasks, epochs, self.learning_rate, validate)
+            return Stage(name, tasks, self._passes(tasks[0], share), self.learning_rate, validate)
 
         if SOURCE not in lessons.labeled:
             tasks = [tag_task(network, text, lessons, TARGET)]
-            return [stage("target", tasks, self.max_epochs, TARGET)]
+            return [stage("target", tasks, TARGET)]
         tasks = self._adaptation(network, text, lessons)
         if TARGET not in lessons.labeled:
-            return [stage("adaptation", tasks, self.max_epochs, SOURCE)]
+            return [stage("adaptation", tasks, SOURCE)]
         target = tag_task(network, text, lessons, TARGET)
         if not self.fine_tune:
             tasks[0] = tasks[0]._replace(share=SOURCE_SHARE)
-            return [stage("adaptation", [target, *tasks], self.max_epochs, TARGET)]
+            return [stage("adaptation", [target, *tasks], TARGET)]
         return [
-            stage("adaptation", tasks, self.source_epochs, SOURCE),
-            stage("fine-tuning", [target], self.max_epochs, TARGET),
+            stage("adaptation", tasks, SOURCE, share=0.5),
+            stage("fine-tuning", [target], TARGET),
         ]
 
     def _adaptation(self, network: BiLSTMNetwork, text: Spelled, lessons: Lessons) -> list[Task]:
@@ -263,6 +264,6 @@ class AdversarialTagger(RecurrentTagger):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        self._check_integers(1, "decoder_size", "decoder_layers", "source_epochs")
+        self._check_integers(1, "decoder_size", "decoder_layers")
         for name in ("adversarial_weight", "reversal", "reconstruction_weight"):
             check_finite(getattr(self, name), name)

@@ -14,12 +14,13 @@ from sklearn.utils import check_random_state, check_scalar
 
 from skda.classify.base import check_finite
 from skda.neural.hardware import choose_device, seeded
-from skda.neural.training import Settings, Trainer
+from skda.neural.training import Settings, Task, Trainer
 
 
 class NeuralEstimator(BaseEstimator):
     """Its fitted state is ``weights_``, from which the network is rebuilt on any device."""
 
+    labeled_tokens: int
     max_epochs: int
     learning_rate: float
     batch_tokens: int
@@ -51,14 +52,19 @@ class NeuralEstimator(BaseEstimator):
     def _start(self) -> int:
         """Forget any earlier fit, check the shared parameters, and draw this fit's seed."""
         for name in ("weights_", "network_"):
-            vars(self).pop(name, None)
-        self._check_integers(1, "max_epochs", "batch_tokens", "patience")
+            self.__dict__.pop(name, None)
+        self._check_integers(1, "labeled_tokens", "max_epochs", "batch_tokens", "patience")
         check_finite(self.learning_rate, "learning_rate", positive=True)
         check_finite(self.validation_fraction, "validation_fraction", at_most=0.5)
         choose_device(self.device)
         if self.checkpoint_dir is not None:
             Path(self.checkpoint_dir).mkdir(parents=True, exist_ok=True)
         return int(check_random_state(self.random_state).randint(2**31))
+
+    def _passes(self, task: Task, share: float = 1.0) -> int:
+        """The epochs that come nearest to a share of ``labeled_tokens``."""
+        wanted = round(share * self.labeled_tokens / task.lengths[task.rows].sum())
+        return min(self.max_epochs, max(1, wanted))
 
     def _check_integers(self, least: int, *names: str) -> None:
         for name in names:
@@ -75,7 +81,7 @@ class NeuralEstimator(BaseEstimator):
             yield trainer
         self.history_ = trainer.history
         self.weights_ = {name: w.cpu().numpy() for name, w in network.state_dict().items()}
-        vars(self)["network_"] = network.eval()
+        self.network_ = network.eval()
         trainer.discard_checkpoints()
 
     def _checkpoint(self, seed: int, data: Any) -> Path | None:

@@ -90,7 +90,8 @@ class EncoderNetwork(nn.Module):
         kept = torch.cat([self._embed(text.take(batch)) for batch in progress("Embedding", plan)])
         places = np.full(text.row_offsets[-1], len(kept))
         places[select_rows(text.row_offsets, np.concatenate(plan))[0]] = np.arange(len(kept))
-        self.center, self.scale = kept.mean(dim=0), kept.std(dim=0, correction=0) + 1e-3
+        self.center.copy_(kept.mean(dim=0))
+        self.scale.copy_(kept.std(dim=0, correction=0) + 1e-3)
         self._kept = text, places, kept
 
     def finish(self) -> None:

@@ -123,10 +123,7 @@ class EncoderEstimator(NeuralEstimator):
 
     def _labeled_stage(self, name: str, task: Task, validate: Any, is_last: bool) -> Stage:
         """As many passes as ``labeled_tokens`` allows; one, where the target's labels follow."""
-        passes = self.max_epochs
-        if not self.frozen:
-            allowed = round(self.labeled_tokens / task.lengths[task.rows].sum()) if is_last else 1
-            passes = min(passes, max(1, allowed))
+        passes = self.max_epochs if self.frozen else self._passes(task, float(is_last))
         return Stage(name, [task], passes, self.learning_rate, validate)
 
     def _self_training_stage(self, task: Task, own: np.ndarray, seed: int) -> Stage:
@@ -137,7 +134,7 @@ class EncoderEstimator(NeuralEstimator):
         return Stage("self-training", tasks, 3 if self.frozen else 1, self.learning_rate / 2)
 
     def _check_parameters(self) -> None:
-        self._check_integers(1, "raw_tokens", "labeled_tokens")
+        self._check_integers(1, "raw_tokens")
         self._check_integers(8, "max_length")
         if self.precision not in _PRECISIONS:
             raise ValueError(f"precision must be one of {_PRECISIONS}, not {self.precision!r}.")

@@ -13,7 +13,6 @@ from skda.neural.lessons import TARGET, Lessons
 from skda.neural.tagger import NeuralTagger, decode, scorer, tag_task
 
 _PIECES_A_WORD = 12  # the rest of a longer word, such as a link, is not read
-_CONFIDENCE = 0.0
 
 
 class EncoderTagger(EncoderEstimator, NeuralTagger):
@@ -94,10 +93,5 @@ class EncoderTagger(EncoderEstimator, NeuralTagger):
                 trainer.run(self._labeled_stage(name, task, validate, is_last))
             if len(own):
                 tags = decode(network, text, own, TARGET)
-                chances = (
-                    decode(network, text, own, TARGET, probabilities=True) if _CONFIDENCE else None
-                )
-                if _CONFIDENCE:
-                    tags[chances[np.arange(len(tags)), tags] < _CONFIDENCE] = -1
                 lessons.labels[select_rows(lessons.text.offsets, own)[0]] = tags
                 trainer.run(self._self_training_stage(task, own, seed))

@@ -74,7 +74,8 @@ class ParameterGenerationTagger(RecurrentTagger):
         λ_t; 0 leaves the language models out.
     vocabulary_size, n_negatives : int, default=5000, 50
         A domain's language models predict this many words, and the shape of the rest.
-    max_epochs : int, default=30
+    labeled_tokens, max_epochs : int, default=1_600_000, 30
+        As for :class:`AdversarialTagger`.
         An epoch covers the target's labels and a fifth of the source's or, without the former,
         all of the source's. Each step takes a batch of every task.
     learning_rate, optimizer, l2, averaging, batch_tokens, validation_fraction, patience
@@ -118,8 +119,9 @@ class ParameterGenerationTagger(RecurrentTagger):
         lm_weight: float = 0.2,
         vocabulary_size: int = 5000,
         n_negatives: int = 50,
+        labeled_tokens: int = 1_600_000,
         max_epochs: int = 30,
-        learning_rate: float = 0.004,
+        learning_rate: float = 0.008,
         optimizer: str = "adamw",
         l2: float = 0.01,
         averaging: float = 2.0,
@@ -149,6 +151,7 @@ class ParameterGenerationTagger(RecurrentTagger):
         self.lm_weight = lm_weight
         self.vocabulary_size = vocabulary_size
         self.n_negatives = n_negatives
+        self.labeled_tokens = labeled_tokens
         self.max_epochs = max_epochs
         self.learning_rate = learning_rate
         self.optimizer = optimizer
@@ -185,7 +188,7 @@ class ParameterGenerationTagger(RecurrentTagger):
                 weight = {name: weights[domain] * self.lm_weight}
                 tasks.append(Task(rows, text.sizes, partial(word_losses, domain), weight, share=0))
         validate = scorer(network, text, lessons, labeled[0])
-        return [Stage("multi-task", tasks, self.max_epochs, self.learning_rate, validate)]
+        return [Stage("multi-task", tasks, self._passes(tasks[0]), self.learning_rate, validate)]
 
     def _check_parameters(self) -> None:
         super()._check_parameters()

@@ -66,7 +66,8 @@ class Pretrained:
 
     def split(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """All texts' pieces, and each text's offset. A text has at least one."""
-        parts, lengths = [np.zeros(0, dtype=np.int32)], []
+        parts = [np.zeros(0, dtype=np.int32)]
+        lengths: list[int] = []
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             # The space makes a word's pieces those that it has inside a sentence.
             batch = [" " + _SURROGATES.sub("", t) for t in texts[start : start + _TEXTS_AT_ONCE]]

@@ -8,7 +8,6 @@ import torch
 from sklearn.utils.validation import check_is_fitted
 
 from skda.corpus.coded import Corpus, object_array, offsets_from, select_rows
-from skda.corpus.spans import rewrite_tags
 from skda.domains.rows import in_target
 from skda.neural import batches, crf
 from skda.neural.base import NeuralEstimator
@@ -16,6 +15,7 @@ from skda.neural.lessons import SOURCE, TARGET, Lessons, TagSet
 from skda.neural.training import Task
 from skda.tag.base import TaggerMixin
 from skda.tag.metrics import tagging_score
+from skda.tag.respelling import tag_lists
 from skda.tag.tag_sets import written_marginals, written_tags
 
 _TOKENS_AT_ONCE = 2000
@@ -115,9 +115,7 @@ class NeuralTagger(TaggerMixin, NeuralEstimator):
         """A tag list for each sentence, which is target text unless ``sample_domain`` says not."""
 
         def tags(text: Corpus, ids: np.ndarray, tag_set: TagSet) -> np.ndarray:
-            found = Corpus(tag_set.tags, ids, text.offsets)
-            scheme = tag_set.scheme
-            return object_array(list(rewrite_tags(found, scheme) if scheme else found))
+            return tag_lists(Corpus(tag_set.tags, ids, text.offsets), tag_set.scheme)
 
         return self._by_domain(X, sample_domain, tags, probabilities=False)
 

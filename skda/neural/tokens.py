@@ -12,7 +12,7 @@ from skda.neural.hardware import beside
 from skda.neural.lexicon import PADDING, Lexicon, Spelled
 
 _SIZE_WITHOUT_VECTORS = 100
-_ATTRIBUTE_PACE = 1.0
+_ATTRIBUTE_PACE = 0.15  # a word has some twenty attributes, and each would move it at full speed
 _VECTOR_SCALE = 1.0  # the typical size of a vector's coordinates
 
 

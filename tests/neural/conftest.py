@@ -54,7 +54,7 @@ def small(tiny_bert):
         if kind == "encoder":
             return EncoderTagger(tiny_bert, **{"max_epochs": 4, "learning_rate": 3e-3} | settings)
         if kind == "tpann":
-            own = {"source_epochs": 1, "decoder_size": 16, "reversal": 0.1}
+            own = {"decoder_size": 16, "reversal": 0.1}
             return AdversarialTagger(**SMALL | QUICK | own | settings)
         return ParameterGenerationTagger(**SMALL | QUICK | settings)
 

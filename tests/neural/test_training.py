@@ -1,10 +1,15 @@
 """The training loop, through the estimators that use it."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
 from sklearn.base import clone
 
+import skda
 from skda.neural import training
 from skda.neural.hardware import choose_device
 
@@ -94,16 +99,12 @@ def test_a_missing_device_refuses_to_train_but_not_to_predict(small, rows):
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 def test_a_model_trained_on_a_gpu_loads_on_a_cpu(tagger, rows, tmp_path):
-    import os
-    import subprocess
-    import sys
-
-    import skda
-
     X, y, _ = rows
     assert next(tagger.fit(X, y).network_.parameters()).is_cuda
     skda.save(tagger, tmp_path / "model")
-    script = f"import skda; print(skda.load({str(tmp_path / 'model')!r}).predict({X[:9].tolist()}).tolist())"
+    script = f"import skda; print(skda.load('model').predict({X[:9].tolist()}).tolist())"
     hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
-    printed = subprocess.check_output([sys.executable, "-c", script], env=hidden, text=True)
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], env=hidden, cwd=tmp_path, text=True
+    )
     assert printed.strip() == str(tagger.predict(X[:9]).tolist())

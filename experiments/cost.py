@@ -1,0 +1,146 @@
+"""Accuracy against the time to fit and to predict, on this machine's CPU.
+
+Accuracy comes from the other experiments' cached runs, which may have used a GPU. A neural fit's
+time is therefore projected: the tokens that the run read, over the rate of a short fit here.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+
+import skda
+from experiments import crossdomain, encoders
+from experiments.harness import RESULTS, cached, launch, print_table, timed
+from experiments.neural_ablation import run
+from experiments.neural_tasks import TASKS, default_score, rows_of, tagged
+from experiments.reviews import adapt, pool, reviews
+from skda.neural import EncoderClassifier, EncoderTagger, ParameterGenerationTagger
+from skda.neural.encoder_base import ENGLISH
+
+TAGGING, PAIR = "13CG", ("books", "kitchen")
+
+
+class Point(NamedTuple):
+    method: str
+    score: float
+    fit_seconds: float
+    predict_seconds: float  # for a million words
+
+
+def n_words(rows: Any) -> int:
+    return sum(len(row.split() if isinstance(row, str) else row) for row in rows)
+
+
+def seconds_a_word(model: Any, rows: Any) -> float:
+    model.predict(rows[:2])
+    return timed(lambda: model.predict(rows))[0] / n_words(rows)
+
+
+def seconds_a_token(model: Any) -> float:
+    return sum(e["seconds"] for e in model.history_) / sum(e["tokens"] for e in model.history_)
+
+
+@cached
+def time_taggers() -> dict[str, float]:
+    task = TASKS[TAGGING]
+    (X, y, domains), test = rows_of(task), tagged(task.target, task.test)[0]
+    skda.make_tagger().fit(X[:50], y[:50])  # compiles
+    fit, quick = timed(lambda: skda.make_tagger().fit(X, y, sample_domain=domains))
+    recurrent = ParameterGenerationTagger(max_epochs=1, device="cpu")
+    once, _ = timed(lambda: recurrent.fit(X, y, sample_domain=domains))
+    encoder = EncoderTagger(ENGLISH, max_epochs=1, device="cpu")
+    encoder.fit(*(part[:350] for part in tagged(task.target, "train")))
+    return {
+        "quick fit": fit,
+        "quick word": seconds_a_word(quick, test),
+        "recurrent start": once - recurrent.history_[0]["seconds"],
+        "recurrent token": seconds_a_token(recurrent),
+        "recurrent word": seconds_a_word(recurrent, test),
+        "encoder token": seconds_a_token(encoder),
+        "encoder word": seconds_a_word(encoder, test[:200]),
+    }
+
+
+@cached
+def time_classifiers() -> dict[str, float]:
+    source, raw, test = reviews(PAIR[0]), pool(PAIR[1]), reviews(PAIR[1])
+    adapt(skda.make_classifier(), source.take(slice(50)), raw[:50])  # compiles
+    fit, quick = timed(lambda: adapt(skda.make_classifier(), source, raw))
+    encoder = EncoderClassifier(ENGLISH, max_epochs=1, device="cpu").fit(*source.take(slice(70)))
+    return {
+        "quick score": 100 * quick.score(*test),
+        "quick fit": fit,
+        "quick word": seconds_a_word(quick, test.texts),
+        "encoder token": seconds_a_token(encoder),
+        "encoder word": seconds_a_word(encoder, test.texts[:60]),
+    }
+
+
+def tagger_points() -> list[Point]:
+    cost, task = time_taggers(), TASKS[TAGGING]
+    quick, slow = 1e6 * cost["quick word"], 1e6 * cost["encoder word"]
+    recurrent = run(TAGGING, crossdomain.SUPERVISED["full"], 0)
+    read = sum(epoch["tokens"] for epoch in recurrent["history"])
+    recurrent_fit = cost["recurrent start"] + read * cost["recurrent token"]
+    frozen, adapted = encoders.tag(TAGGING, "frozen"), encoders.tag(TAGGING, "adapted")
+    labeled = sum(n_words(tagged(corpus, "train")[0]) for corpus in (task.source, task.target))
+    tuning = adapted["tokens"] * cost["encoder token"]
+    teaching = skda.TaughtTagger(None, None).max_tokens * cost["encoder word"] + cost["quick fit"]
+    return [
+        Point("default", default_score(TAGGING), cost["quick fit"], quick),
+        Point("recurrent", recurrent["score"], recurrent_fit, 1e6 * cost["recurrent word"]),
+        Point("frozen encoder", frozen["score"], labeled * cost["encoder word"], slow),
+        Point("encoder", adapted["score"], tuning, slow),
+        Point("taught default", adapted["taught"], tuning + teaching, quick),
+    ]
+
+
+def classifier_points() -> list[Point]:
+    cost = time_classifiers()
+    slow = 1e6 * cost["encoder word"]
+    frozen, adapted = (
+        encoders.classify(*encoders.amazon_call(*PAIR, f)) for f in ("frozen", "adapted")
+    )
+    # An upper bound: training reads only the ends of a long review.
+    embedded = n_words(reviews(PAIR[0]).texts) + EncoderClassifier().raw_tokens
+    return [
+        Point("default", cost["quick score"], cost["quick fit"], 1e6 * cost["quick word"]),
+        Point("frozen encoder", frozen["scores"][PAIR[1]], embedded * cost["encoder word"], slow),
+        Point(
+            "encoder", adapted["scores"][PAIR[1]], adapted["tokens"] * cost["encoder token"], slow
+        ),
+    ]
+
+
+def plot(jobs: dict[str, list[Point]]) -> Figure:
+    figure = Figure(figsize=(9, 3 * len(jobs)), layout="constrained")
+    costs = {
+        "fit_seconds": "seconds to fit",
+        "predict_seconds": "seconds to predict a million words",
+    }
+    for panels, (job, points) in zip(
+        figure.subplots(len(jobs), 2, sharey="row", squeeze=False), jobs.items(), strict=True
+    ):
+        for panel, (field, label) in zip(panels, costs.items(), strict=True):
+            for point in points:
+                place = getattr(point, field), point.score
+                panel.scatter(*place, color="tab:blue")
+                panel.annotate(point.method, place, (0, 6), textcoords="offset points", ha="center")
+            panel.set(xscale="log", xlabel=label)
+            panel.margins(0.2)
+        panels[0].set_ylabel(job)
+    return figure
+
+
+def main() -> None:
+    jobs = {f"F1 on {TAGGING}": tagger_points(), "Accuracy, books to kitchen": classifier_points()}
+    for job, points in jobs.items():
+        rows = [[p.method, p.score, *np.round(p[2:], 1).tolist()] for p in points]
+        print_table(job, ["method", "score", "fit s", "s for a million words"], rows)
+    plot(jobs).savefig(RESULTS / "neural_cost.png", dpi=110)
+    print(f"\nThe plot is in {RESULTS / 'neural_cost.png'}")
+
+
+if __name__ == "__main__":
+    launch(__spec__)
