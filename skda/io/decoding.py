@@ -1,6 +1,7 @@
 """Bytes as text, in the encoding that is given or that chardet is sure of."""
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
@@ -17,6 +18,7 @@ _RARE = ("mac-roman", "cp850", "iso8859-2")
 _HANDICAPS: dict = {"cp850": 0.005}  # it wins by a hair on any English text
 _LOW_CONFIDENCE = 0.2
 _ASCII = bytes(range(128))
+_LONG_ASCII = re.compile(rb"(?<![\1-\177])[\1-\177]{40,}")
 
 
 def decode_blocks(blocks: Iterable[bytes], path: FilePath, encoding: str | None) -> Iterator[str]:
@@ -48,9 +50,11 @@ def decode_blocks(blocks: Iterable[bytes], path: FilePath, encoding: str | None)
         raise InputError(path, problem, line) from None
 
 
-def _evident_encoding(sample: bytes, path: FilePath) -> str:
+def _evident_encoding(block: bytes, path: FilePath) -> str:
     import chardet
 
+    # chardet scores only the start of what it is given, and ASCII tells it little.
+    sample = _LONG_ASCII.sub(lambda run: run[0][:20] + run[0][-20:], block)
     guesses = chardet.detect_all(
         sample,
         ignore_threshold=True,

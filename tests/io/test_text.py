@@ -41,6 +41,12 @@ def test_the_first_accent_may_come_late_or_between_blocks(tmp_path, encoding, fi
     assert read_lines(tmp_path / "f") == lines
 
 
+def test_a_legacy_encoding_is_known_by_lines_that_follow_much_english(tmp_path):
+    lines = ["The kettle works well."] * 5000 + ["Очень хороший чайник, рекомендую всем."] * 20
+    (tmp_path / "f").write_bytes("\n".join(lines).encode("cp1251"))
+    assert read_lines(tmp_path / "f") == lines
+
+
 def test_only_line_endings_end_lines(tmp_path):
     (tmp_path / "f").write_text("a\u2028b\x0cc\x85d and more\ne\n", encoding="utf-8")
     assert read_lines(tmp_path / "f") == ["a\u2028b\x0cc\x85d and more", "e"]
