@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+WORKERS ?= 2
 RUN = $(VENV)/bin/python -m
 INSTALL = $(RUN) pip install --quiet --no-compile $(CONSTRAINTS) --editable
 EXPERIMENTS = amazon robustness tuning taggers genres projection noisy estimate \
@@ -27,7 +28,7 @@ demo: $(VENV)/installed ## Run on the bundled sample, and on real corpora if SKD
 	$(RUN) experiments.demo
 
 test: $(VENV)/extras ## Run the tests, and every example in the manual; ONLY=tests/io picks some
-	$(RUN) pytest $(ONLY)
+	$(RUN) pytest --numprocesses $(WORKERS) --dist worksteal $(ONLY)
 
 lint: $(VENV)/extras ## Run ruff and mypy
 	$(RUN) ruff check .
