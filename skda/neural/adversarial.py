@@ -214,7 +214,7 @@ class AdversarialTagger(RecurrentTagger):
     def _stages(self, network: BiLSTMNetwork, text: Spelled, lessons: Lessons) -> list[Stage]:
         def stage(name: str, tasks: list[Task], domain: int, share: float = 1.0) -> Stage:
             validate = scorer(network, text, lessons, domain)
-            return Stage(name, tasks, self._passes(tasks[0], share), self.learning_rate, validate)
+            return Stage(name, tasks, self._passes(tasks, share), self.learning_rate, validate)
 
         if SOURCE not in lessons.labeled:
             tasks = [tag_task(network, text, lessons, TARGET)]
@@ -226,9 +226,11 @@ class AdversarialTagger(RecurrentTagger):
         if not self.fine_tune:
             tasks[0] = tasks[0]._replace(share=SOURCE_SHARE)
             return [stage("adaptation", [target, *tasks], TARGET)]
+        # Too few labels for a head of their own would make it forget the source's other tags.
+        replayed = [tag_task(network, text, lessons, SOURCE)._replace(share=0)]
         return [
             stage("adaptation", tasks, SOURCE, share=0.5),
-            stage("fine-tuning", [target], TARGET),
+            stage("fine-tuning", [target, *replayed * (len(lessons.tag_sets) == 1)], TARGET),
         ]
 
     def _adaptation(self, network: BiLSTMNetwork, text: Spelled, lessons: Lessons) -> list[Task]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
@@ -20,6 +21,7 @@ from skda.neural.training import Settings, Task, Trainer
 class NeuralEstimator(BaseEstimator):
     """Its fitted state is ``weights_``, from which the network is rebuilt on any device."""
 
+    _shape_parameters: tuple[str, ...]  # those that a fitted network must keep
     labeled_tokens: int
     max_epochs: int
     learning_rate: float
@@ -33,6 +35,11 @@ class NeuralEstimator(BaseEstimator):
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in super().__getstate__().items() if key != "network_"}
 
+    def set_params(self, **params: Any) -> Any:
+        """Set parameters. Of a fitted model's, only ``device`` and ``precision`` act at once."""
+        self.__dict__.pop("network_", None)
+        return super().set_params(**params)
+
     def __sklearn_is_fitted__(self) -> bool:
         return "weights_" in vars(self)
 
@@ -40,8 +47,9 @@ class NeuralEstimator(BaseEstimator):
     def network_(self) -> Any:
         """The fitted ``torch.nn.Module``."""
         weights = {name: torch.from_numpy(w.copy()) for name, w in self.weights_.items()}
+        as_fitted = copy(self).set_params(**self.shape_)
         with seeded(0, torch.device("cpu")):
-            network = self._build()
+            network = as_fitted._build()
         network.load_state_dict(weights, assign=True)
         return network.to(choose_device(self.device, must_exist=False)).eval()
 
@@ -61,10 +69,10 @@ class NeuralEstimator(BaseEstimator):
             Path(self.checkpoint_dir).mkdir(parents=True, exist_ok=True)
         return int(check_random_state(self.random_state).randint(2**31))
 
-    def _passes(self, task: Task, share: float = 1.0) -> int:
+    def _passes(self, tasks: list[Task], share: float = 1.0) -> int:
         """The epochs that come nearest to a share of ``labeled_tokens``."""
-        wanted = round(share * self.labeled_tokens / task.lengths[task.rows].sum())
-        return min(self.max_epochs, max(1, wanted))
+        an_epoch = max(task.share * task.lengths[task.rows].sum() for task in tasks)
+        return min(self.max_epochs, max(1, round(share * self.labeled_tokens / an_epoch)))
 
     def _check_integers(self, least: int, *names: str) -> None:
         for name in names:
@@ -80,6 +88,7 @@ class NeuralEstimator(BaseEstimator):
         with torch.enable_grad():
             yield trainer
         self.history_ = trainer.history
+        self.shape_ = {name: getattr(self, name) for name in self._shape_parameters}
         self.weights_ = {name: w.cpu().numpy() for name, w in network.state_dict().items()}
         self.network_ = network.eval()
         trainer.discard_checkpoints()

@@ -33,6 +33,8 @@ def is_english(texts: Iterable[str]) -> bool:
 class EncoderEstimator(NeuralEstimator):
     """A pretrained encoder under a small head."""
 
+    _shape_parameters = ("frozen",)
+
     def __init__(
         self,
         model: Any = "auto",
@@ -106,7 +108,9 @@ class EncoderEstimator(NeuralEstimator):
     ) -> Iterator[Trainer]:
         """A trainer whose encoder has read the raw target rows or, if frozen, embedded the used."""
         settings = Settings(self.batch_tokens, self.patience, _WEIGHT_DECAY, _CLIP)
-        with self._training(build, settings, seed, [data, text.ids]) as trainer:
+        with self._training(
+            build, settings, seed, [data, text.ids, self.pretrained_.checksum]
+        ) as trainer:
             network: Any = trainer.network
             if self.frozen:
                 network.keep(text, np.unique(np.concatenate(used)))
@@ -121,10 +125,17 @@ class EncoderEstimator(NeuralEstimator):
     def _sample(self, rows: np.ndarray, text: Pieces, seed: int) -> np.ndarray:
         return batches.sample(rows, text.sizes, self.raw_tokens, np.random.default_rng(seed))
 
-    def _labeled_stage(self, name: str, task: Task, validate: Any, is_last: bool) -> Stage:
-        """As many passes as ``labeled_tokens`` allows; one, where the target's labels follow."""
-        passes = self.max_epochs if self.frozen else self._passes(task, float(is_last))
-        return Stage(name, [task], passes, self.learning_rate, validate)
+    def _labeled_stages(self, tasks: dict[int, Task], scorers: dict, one_head: bool) -> list[Stage]:
+        """The source's labels, in one pass if the target's follow; then the target's."""
+        stages = []
+        for domain, task in tasks.items():
+            # A head that both domains share would forget what a few target labels do not show.
+            replayed = [tasks[d]._replace(share=0) for d in tasks if d < domain and one_head]
+            share = (domain == max(tasks)) / (1 + len(replayed))
+            passes = self.max_epochs if self.frozen else self._passes([task], share)
+            name, rate = ("source", "target")[domain], self.learning_rate
+            stages.append(Stage(name, [task, *replayed], passes, rate, scorers[domain]))
+        return stages
 
     def _self_training_stage(self, task: Task, own: np.ndarray, seed: int) -> Stage:
         """A pass over self-labelled rows, with some of the task's own lest they be forgotten."""

@@ -18,7 +18,7 @@ from skda.neural import batches
 from skda.neural.encoder import Pieces
 from skda.neural.encoder_base import EncoderEstimator
 from skda.neural.hardware import beside
-from skda.neural.lessons import hold_out
+from skda.neural.lessons import SOURCE, TARGET, hold_out
 from skda.neural.training import Task
 
 _PIECES_AT_ONCE = 2000
@@ -79,27 +79,31 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
         kept = np.concatenate([np.flatnonzero(counts & given.labeled), raw])
         texts, codes, target, weights = (x[kept] for x in (texts, *given[1:]))
 
+        if (codes < 0).any():
+            weights[codes < 0] *= weights[codes >= 0].mean() / weights[codes < 0].mean()
         sides = texts[~target], texts[target]
         build = self._load([[t[:200] for t in side[:: len(side) // 500 + 1]] for side in sides])
         text = self._shortened(self._prepare(texts.tolist()))
         labeled = {
-            name: hold_out(rows, self.validation_fraction, rng)
-            for name, side in (("source", ~target), ("target", target))
+            domain: hold_out(rows, self.validation_fraction, rng)
+            for domain, side in ((SOURCE, ~target), (TARGET, target))
             if len(rows := np.flatnonzero(side & (codes >= 0)))
         }
-        own = np.flatnonzero((codes < 0) & self.self_training & ("target" not in labeled))
+        own = np.flatnonzero((codes < 0) & self.self_training & (TARGET not in labeled))
         own = self._sample(own, text, seed + 1)
         used, data = [np.flatnonzero(codes >= 0), own], [codes, target, weights, text.sizes]
         with self._adapting(build, text, np.flatnonzero(target), used, seed, data) as trainer:
             network = trainer.network
-            for name, (rows, held) in labeled.items():
-                task = self._task(network, text, rows, codes, weights)
-                validate = self._scorer(network, text, held, codes)
-                trainer.run(self._labeled_stage(name, task, validate, name == [*labeled][-1]))
+            tasks, scorers = {}, {}
+            for domain, (rows, held) in labeled.items():
+                tasks[domain] = self._task(network, text, rows, codes, weights)
+                scorers[domain] = self._scorer(network, text, held, codes)
+            for stage in self._labeled_stages(tasks, scorers, one_head=True):
+                trainer.run(stage)
             if len(own):
                 chances = softmax(_scores(network, text, own), axis=1)
                 codes[own] = chances.argmax(axis=1)
-                trainer.run(self._self_training_stage(task, own[_surest(chances)], seed))
+                trainer.run(self._self_training_stage(tasks[SOURCE], own[_surest(chances)], seed))
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:

@@ -9,7 +9,7 @@ from skda.corpus.coded import Corpus, offsets_from, select_rows
 from skda.neural.encoder import Pieces
 from skda.neural.encoder_base import EncoderEstimator
 from skda.neural.heads import TagHeads
-from skda.neural.lessons import TARGET, Lessons
+from skda.neural.lessons import SOURCE, TARGET, Lessons
 from skda.neural.tagger import NeuralTagger, decode, scorer, tag_task
 
 _PIECES_A_WORD = 12  # the rest of a longer word, such as a link, is not read
@@ -86,12 +86,11 @@ class EncoderTagger(EncoderEstimator, NeuralTagger):
         data = lessons.fingerprint()
         with self._adapting(build, text, lessons.raw[TARGET], used, seed, data) as trainer:
             network: Any = trainer.network
-            for domain in labeled:
-                task = tag_task(network, text, lessons, domain)
-                name, is_last = ("source", "target")[domain], domain == max(labeled)
-                validate = scorer(network, text, lessons, domain)
-                trainer.run(self._labeled_stage(name, task, validate, is_last))
+            tasks = {domain: tag_task(network, text, lessons, domain) for domain in labeled}
+            scorers = {domain: scorer(network, text, lessons, domain) for domain in labeled}
+            for stage in self._labeled_stages(tasks, scorers, len(lessons.tag_sets) == 1):
+                trainer.run(stage)
             if len(own):
                 tags = decode(network, text, own, TARGET)
                 lessons.labels[select_rows(lessons.text.offsets, own)[0]] = tags
-                trainer.run(self._self_training_stage(task, own, seed))
+                trainer.run(self._self_training_stage(tasks[SOURCE], own, seed))

@@ -97,6 +97,8 @@ class ParameterGenerationTagger(RecurrentTagger):
     True
     """
 
+    _shape_parameters = (*RecurrentTagger._shape_parameters, "generate", "domain_size", "task_size")
+
     def __init__(
         self,
         vectors: Any = "auto",
@@ -187,8 +189,12 @@ class ParameterGenerationTagger(RecurrentTagger):
                 network.helpers[name] = LanguageModels(self.hidden_size, targets, self.n_negatives)
                 weight = {name: weights[domain] * self.lm_weight}
                 tasks.append(Task(rows, text.sizes, partial(word_losses, domain), weight, share=0))
+        if self.generate and not (
+            len(lessons.raw[TARGET]) and (self.lm_weight or TARGET in labeled)
+        ):
+            network.lstm.tie_domains()  # type: ignore[operator]
         validate = scorer(network, text, lessons, labeled[0])
-        return [Stage("multi-task", tasks, self._passes(tasks[0]), self.learning_rate, validate)]
+        return [Stage("multi-task", tasks, self._passes(tasks), self.learning_rate, validate)]
 
     def _check_parameters(self) -> None:
         super()._check_parameters()

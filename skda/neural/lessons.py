@@ -55,7 +55,7 @@ class Lessons:
     labels : ndarray of shape (n_tokens,)
         Each token's place in its domain's tag set, or -1.
     weights : ndarray of shape (n_rows,)
-        The labelled rows of each domain average 1.
+        The labelled rows of each domain average 1, and so do the raw rows.
     labeled, checks : dict
         For each domain that has labels, the rows to learn from and those to score on.
     raw : list of ndarray
@@ -76,7 +76,7 @@ class Lessons:
         groups = {domain: rows for domain, rows in groups.items() if len(rows)}
         self._code_tags(examples.tags, list(groups.values()))
         weights = examples.weights.copy()
-        for rows in groups.values():
+        for rows in filter(len, [*groups.values(), np.flatnonzero(~known & (weights > 0))]):
             weights[rows] /= weights[rows].mean()
 
         self.text, owners = _in_parts(self.given)

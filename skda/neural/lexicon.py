@@ -9,6 +9,7 @@ from skda.corpus.coded import Corpus, encode, index_of, look_up, offsets_from
 from skda.tag import TokenFeatures
 
 _EDGE_LETTERS = 10  # of a longer word, only this many at each end are read
+_MOST_VALUES = 30_000  # of one attribute, since each step sweeps their whole table
 PADDING, _EDGE, _RARE_LETTER = range(3)
 _LEARNT_FROM_TEXT = ("word", "case", "cluster", "group")
 
@@ -105,4 +106,5 @@ def _repeated(column: Any, counts: list[int]) -> list[str]:
     totals: Counter = Counter()
     for value, count in zip(column, counts, strict=True):
         totals[value] += count
-    return [value for value, total in totals.items() if total > 1 and value is not None]
+    common = {value for value, total in totals.most_common(_MOST_VALUES) if total > 1}
+    return [value for value in totals if value in common and value is not None]

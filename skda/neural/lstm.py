@@ -69,9 +69,14 @@ class GeneratedWeights(nn.Module):
         self.tensor = nn.Parameter(first.new_zeros(domain_size, task_size, *first.shape))
         self.tensor.data[0, 0] = first
         self.domains, self.tasks = _two_vectors(domain_size), _two_vectors(task_size)
+        self.vector_of = nn.Buffer(torch.eye(2))
+
+    def tie_domains(self) -> None:
+        """Give the target the source's vector, as nothing will train its own."""
+        self.vector_of[1] = self.vector_of[0]
 
     def forward(self, domain: int, task: int) -> torch.Tensor:
-        mix = torch.outer(self.domains[domain], self.tasks[task]).view(1, -1)
+        mix = torch.outer(self.vector_of[domain] @ self.domains, self.tasks[task]).view(1, -1)
         return (mix @ self.tensor.view(mix.shape[1], -1)).view(2, -1)
 
 

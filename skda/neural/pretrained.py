@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
+import joblib
 import numpy as np
 import torch
 import transformers
@@ -36,8 +37,11 @@ class Pretrained:
         The marks around each window.
     """
 
-    def __init__(self, name: str, config: Any, tokenizer: Any, max_length: int) -> None:
-        self.name = name
+    def __init__(self, name: str, encoder: Any, tokenizer: Any, max_length: int) -> None:
+        self.name, config = name, encoder.config
+        self.checksum = joblib.hash(
+            [w.detach().flatten()[:64].numpy() for w in encoder.parameters()]
+        )
         self.config_json = config.to_json_string(use_diff=False)
         self.tokenizer_json = tokenizer.backend_tokenizer.to_str()
         marked = tokenizer("a", return_special_tokens_mask=True)
@@ -48,7 +52,7 @@ class Pretrained:
         )
         self.padding, self.mask = tokenizer.pad_token_id or 0, tokenizer.mask_token_id
         self.unknown = tokenizer.unk_token_id or self.padding
-        self.n_pieces = tokenizer.vocab_size
+        self.n_pieces, self.marks = tokenizer.vocab_size, list(tokenizer.all_special_ids)
         # RoBERTa's family spends two of its positions on padding.
         positions = getattr(config, "max_position_embeddings", max_length + 2) - 2
         longest = min(max_length, tokenizer.model_max_length, positions)
@@ -75,7 +79,9 @@ class Pretrained:
             rows = [encoding.ids or [self.unknown] for encoding in found]
             parts.append(np.fromiter(chain.from_iterable(rows), dtype=np.int32))
             lengths += map(len, rows)
-        return np.concatenate(parts), offsets_from(lengths)
+        ids = np.concatenate(parts)
+        ids[np.isin(ids, self.marks)] = self.unknown  # a Unigram model spells "<pad>" as the mark
+        return ids, offsets_from(lengths)
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
@@ -118,7 +124,7 @@ def load_pretrained(model: Any, max_length: int) -> tuple[Pretrained, Any, Any]:
         tokenizer.all_special_ids
     ):
         raise ValueError(f"The encoder {name!r} has no tokeniser file, such as tokenizer.json.")
-    description = Pretrained(name, config, tokenizer, max_length)
+    description = Pretrained(name, masked.base_model, tokenizer, max_length)
     can_mask = not missing and description.mask is not None
     return description, _without_pooler(masked.base_model), masked if can_mask else None
 

@@ -48,6 +48,7 @@ class BiLSTMNetwork(nn.Module):
 class RecurrentTagger(NeuralTagger):
     """Word vectors and a character CNN under a BiLSTM."""
 
+    _shape_parameters: tuple[str, ...] = ("hidden_size", "char_size", "char_widths", "char_filters")
     vectors: Any
     clusters: Any
     spelling: bool

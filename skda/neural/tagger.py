@@ -8,7 +8,7 @@ import torch
 from sklearn.utils.validation import check_is_fitted
 
 from skda.corpus.coded import Corpus, object_array, offsets_from, select_rows
-from skda.domains.rows import in_target
+from skda.domains.rows import check_same_length, in_target, row_roles
 from skda.neural import batches, crf
 from skda.neural.base import NeuralEstimator
 from skda.neural.lessons import SOURCE, TARGET, Lessons, TagSet
@@ -95,7 +95,8 @@ class NeuralTagger(TaggerMixin, NeuralEstimator):
         y : sequence of tag lists
             ``None`` for an unknown tag, or for a sentence without tags.
         sample_weight : array-like of shape (n_sentences,), default=None
-            Of each sentence's tags, beside the others of its domain. Zero leaves a row out.
+            Of each sentence's tags, beside the others of its domain. Zero leaves a row out of
+            the network's training, though not out of the word vectors'.
         sample_domain : array-like of shape (n_sentences,), default=None
             Negative for target rows. Without it, the unlabelled rows are the target.
         X_val, y_val : sequences, default=None
@@ -134,7 +135,13 @@ class NeuralTagger(TaggerMixin, NeuralEstimator):
     ) -> float:
         """Span F1 for span tags, else token accuracy, over the tokens whose tag is known."""
         predicted = self.predict(X, sample_domain)
-        return tagging_score(y, predicted, self.classes_.tolist(), sample_weight)
+        check_same_length(predicted, y)
+        roles = row_roles(
+            y, np.full(len(predicted), -1) if sample_domain is None else sample_domain
+        )
+        heads = map(self.network_.heads.of_domain, set(roles.target[roles.labeled].tolist()))
+        tags = [tag for head in heads for tag in self.tag_sets_[head].tags]
+        return tagging_score(y, predicted, tags, sample_weight)
 
     def _check_parameters(self) -> None:
         raise NotImplementedError

@@ -8,7 +8,6 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import check_random_state, check_scalar
-from sklearn.utils.validation import check_is_fitted
 
 from skda.corpus.coded import Corpus, index_of, look_up
 from skda.corpus.spans import find_spans, rewrite_tags, span_positions, write_spans
@@ -133,6 +132,8 @@ class ProjectionTagger(CrossLanguageTagger):
             More raw target text, best from the domain to be tagged.
         """
         self._check_parameters()
+        for name in ("crf_", "learner_", "classes_", "labels_"):
+            self.__dict__.pop(name, None)
         rng = check_random_state(self.random_state)
         bitext = read_bitext(self, X, y, links, labeled, unlabeled)
         target, raw = bitext.target, bitext.raw
@@ -155,7 +156,6 @@ class ProjectionTagger(CrossLanguageTagger):
             lessons.append(most_telling(raw, raw_tags, self.max_tokens // 2, rng))
         self._learn(bitext, lessons, rng)
         self._projected = target, tags
-        self.__dict__.pop("labels_", None)
         return self
 
     @cached_property
@@ -166,13 +166,12 @@ class ProjectionTagger(CrossLanguageTagger):
 
     def predict_marginals(self, X: Any) -> np.ndarray:
         """For each sentence, a list of each token's ``{tag: probability}``; span tags in IOB2."""
-        if self.learner is None:
+        if not hasattr(self, "learner_"):
             return super().predict_marginals(X)
-        check_is_fitted(self, "learner_")
         return self.learner_.predict_marginals(X)
 
     def _best_tags(self, text: Corpus, fixed_tags: Corpus | None = None) -> Corpus:
-        if self.learner is None:
+        if not hasattr(self, "learner_"):
             return super()._best_tags(text, fixed_tags)
         tags = tag_with(self.learner_, text.without_columns())
         if fixed_tags is None:

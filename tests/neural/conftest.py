@@ -5,7 +5,13 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from skda.neural import AdversarialTagger, EncoderTagger, ParameterGenerationTagger
 
-SMALL = {"hidden_size": 16, "char_filters": 4, "vectors": None, "clusters": None, "dropout": 0.0}
+SMALL = {"device": "cpu"} | {
+    "hidden_size": 16,
+    "char_filters": 4,
+    "vectors": None,
+    "clusters": None,
+    "dropout": 0.0,
+}
 QUICK = {
     "max_epochs": 3,
     "learning_rate": 0.01,
@@ -52,7 +58,9 @@ def small(tiny_bert):
 
     def make(kind, **settings):
         if kind == "encoder":
-            return EncoderTagger(tiny_bert, **{"max_epochs": 4, "learning_rate": 3e-3} | settings)
+            return EncoderTagger(
+                tiny_bert, **{"max_epochs": 4, "device": "cpu", "learning_rate": 3e-3} | settings
+            )
         if kind == "tpann":
             own = {"decoder_size": 16, "reversal": 0.1}
             return AdversarialTagger(**SMALL | QUICK | own | settings)

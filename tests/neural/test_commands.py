@@ -38,7 +38,7 @@ def test_a_tagger_is_trained_and_evaluated(options, kind, tiny_bert, tmp_path):
     tagger = skda.load(model)["tagger"]
     assert (type(tagger).__name__, tagger.random_state) == (kind, 7)
     scores = json.loads(run("evaluate", model, "data/chat-test.conll", "--json").stdout)
-    assert scores["accuracy"] > 0.5
+    assert scores["f1"] > 0.1
 
 
 def test_a_classifier_is_trained_and_predicts(tiny_bert, tmp_path):

@@ -41,7 +41,7 @@ def test_padding_changes_nothing_and_every_odd_token_is_tagged(tagger, rows):
     long = [*X[0], "", " ", "\ud800", "[SEP]", "x" * 999, "中文"] * 40
     tagger.set_params(max_epochs=1).fit([*X, long], [*y, ["O"] * len(long)])
     if "precision" in tagger.get_params():
-        tagger.network_.precision = "float32"
+        tagger.set_params(precision="float32")
     alone, together = tagger.predict_marginals(X[:1]), tagger.predict_marginals([long, X[0], ["a"]])
     assert len(together[0]) == len(long)
     for first, second in zip(alone[0], together[1], strict=True):
@@ -59,12 +59,15 @@ def test_the_domains_tag_sets_and_schemes_may_differ(tagger, tagged_text):
     mixed = tagger.predict(X[:2], sample_domain=[1, -1])
     assert set(mixed[0]) <= {tag for row in bioes for tag in row}
     assert mixed[1] == shapes[1]
+    source = [1] * len(X)
+    assert tagger.score(X, bioes, None, source) == skda.span_f1(bioes, tagger.predict(X, source))
 
 
-def test_a_few_target_labels_do_not_lose_the_sources_other_tags(small, tagged_text):
+def test_a_few_target_labels_do_not_lose_the_sources_other_tags(tagger, tagged_text):
     X, y = tagged_text(40)
     rows = skda.stack_domains(source=(X, y), target=([["to", "Oslo"]], [["O", "B-LOC"]]))
-    assert small("pgn", max_epochs=12).fit(*rows[:2], sample_domain=rows[2]).score(X, y) > 0.9
+    tagger.set_params(max_epochs=15, labeled_tokens=1000).fit(*rows[:2], sample_domain=rows[2])
+    assert skda.span_report(y, tagger.predict(X))["PER"]["f1-score"] > 0.5
 
 
 def test_unknown_tags_and_weightless_rows_teach_nothing(small, tagged_text):

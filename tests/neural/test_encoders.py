@@ -29,7 +29,7 @@ def reviews():
 
 @pytest.fixture
 def classifier(tiny_bert):
-    return EncoderClassifier(tiny_bert, max_epochs=4, learning_rate=2e-3)
+    return EncoderClassifier(tiny_bert, max_epochs=4, learning_rate=2e-3, device="cpu")
 
 
 def stages(model):
@@ -38,7 +38,9 @@ def stages(model):
 
 def test_word_vectors_are_the_means_of_what_transformers_computes(tiny_bert):
     sentence = ["Ada", "flew", "to", "Rio"]
-    model = EncoderTagger(tiny_bert, learning_rate=1e-30, max_epochs=1, precision="float32")
+    model = EncoderTagger(
+        tiny_bert, learning_rate=1e-30, max_epochs=1, precision="float32", device="cpu"
+    )
     model.fit([sentence], [["A", "B", "A", "B"]])
     tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_bert)
     inputs = tokenizer(sentence, is_split_into_words=True, return_tensors="pt")
@@ -67,7 +69,9 @@ def test_the_stages_follow_the_data_and_the_switches(small, rows):
 
 
 def test_the_masked_loss_is_the_one_that_transformers_computes(tiny_bert):
-    model = EncoderTagger(tiny_bert, precision="float32", max_epochs=1).fit([["to"]], [["O"]])
+    model = EncoderTagger(tiny_bert, precision="float32", max_epochs=1, device="cpu").fit(
+        [["to"]], [["O"]]
+    )
     network = model._load([[], []])().eval()
     masked, shown = network.helpers["masked"], {}
     masked.register_forward_pre_hook(lambda _, __, inputs: shown.update(inputs), with_kwargs=True)
@@ -138,6 +142,11 @@ def test_the_classifier_takes_weights_and_runs_in_a_search(classifier, reviews):
 def test_a_hub_model_brings_what_it_knows():
     model = EncoderClassifier(MINI_LM, frozen=True)
     model.fit(["a cat", "a dog", "the horse", "a car", "a bus", "the train"], [*"AAAVVV"])
+    assert model.predict(["a rabbit", "a truck"]).tolist() == ["A", "V"]
+    # Target labels that are all of one class must not make it forget the other.
+    model.fit(
+        ["a cat", "the horse", "a car", "the train", "a dog"], [*"AAVVA"], None, [1] * 4 + [-1]
+    )
     assert model.predict(["a rabbit", "a truck"]).tolist() == ["A", "V"]
 
 

@@ -77,6 +77,8 @@ def test_the_targets_own_lstm_is_used_for_target_rows_alone(small, rows):
     model = small("pgn", max_epochs=1).fit(X, y)
     default, target, source = (model.predict_marginals(X[:1], d)[0] for d in (None, [-1], [1]))
     assert default == target != source
+    model.fit(X[:40], y[:40])
+    assert model.predict_marginals(X[:1])[0] == model.predict_marginals(X[:1], [1])[0]
 
 
 def test_by_default_vectors_and_clusters_come_from_the_raw_rows(small, rows):

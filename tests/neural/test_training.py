@@ -85,11 +85,24 @@ def test_divergence_is_an_error(tagger, rows):
     assert not hasattr(tagger, "weights_")
 
 
+def test_setting_a_parameter_leaves_the_fitted_network_as_it_is(tagger, rows):
+    X, y, _ = rows
+    expected = tagger.set_params(max_epochs=1).fit(X, y).predict_marginals(X[:2]).tolist()
+    changes = {"frozen": True, "hidden_size": 3, "generate": False, "char_filters": 0}
+    tagger.set_params(**{k: value for k, value in changes.items() if k in tagger.get_params()})
+    assert tagger.predict_marginals(X[:2]).tolist() == expected
+
+
+def test_the_scale_of_the_weights_is_of_no_account(small, rows):
+    X, y, _ = rows
+    model = small("encoder", max_epochs=1)
+    assert same_weights(clone(model).fit(X, y), model.fit(X, y, np.full(len(X), 128)))
+
+
 def test_a_missing_device_refuses_to_train_but_not_to_predict(small, rows):
     X, y, _ = rows
     model = small("tpann", max_epochs=1, device="cpu").fit(X, y)
     expected = model.predict(X).tolist()
-    del model.network_
     assert model.set_params(device="cuda:99").predict(X).tolist() == expected
     with pytest.raises(ValueError, match="no device 'cuda:99'"):
         model.fit(X, y)
@@ -100,7 +113,7 @@ def test_a_missing_device_refuses_to_train_but_not_to_predict(small, rows):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 def test_a_model_trained_on_a_gpu_loads_on_a_cpu(tagger, rows, tmp_path):
     X, y, _ = rows
-    assert next(tagger.fit(X, y).network_.parameters()).is_cuda
+    assert next(tagger.set_params(device="auto").fit(X, y).network_.parameters()).is_cuda
     skda.save(tagger, tmp_path / "model")
     script = f"import skda; print(skda.load('model').predict({X[:9].tolist()}).tolist())"
     hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
