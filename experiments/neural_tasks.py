@@ -45,6 +45,9 @@ TASKS = {
 @cache
 def tagged(corpus: str, split: str) -> tuple[list, list]:
     """A split. NPS Chat has none, so its distinct posts are dealt out 8 : 1 : 1."""
+    if (corpus, split) == ("ark", "train"):  # with daily547 as the test set, oct27's is free
+        first, second = load_tagged(corpus, "train"), load_tagged(corpus, "test")
+        return first[0] + second[0], first[1] + second[1]
     if corpus != "nps_chat":
         return load_tagged(corpus, split)
     posts = {tuple(words): tags for words, tags in zip(*load_tagged(corpus, "all"), strict=True)}

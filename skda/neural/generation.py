@@ -189,10 +189,11 @@ class ParameterGenerationTagger(RecurrentTagger):
                 network.helpers[name] = LanguageModels(self.hidden_size, targets, self.n_negatives)
                 weight = {name: weights[domain] * self.lm_weight}
                 tasks.append(Task(rows, text.sizes, partial(word_losses, domain), weight, share=0))
-        if self.generate and not (
-            len(lessons.raw[TARGET]) and (self.lm_weight or TARGET in labeled)
-        ):
-            network.lstm.tie_domains()  # type: ignore[operator]
+        if isinstance(network.lstm, GeneratedWeights) and TARGET not in labeled:
+            if _WORD_LOSSES[TARGET] in network.helpers:
+                network.lstm.keep_domains_near()
+            else:
+                network.lstm.tie_domains()
         validate = scorer(network, text, lessons, labeled[0])
         return [Stage("multi-task", tasks, self._passes(tasks), self.learning_rate, validate)]
 

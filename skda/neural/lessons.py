@@ -104,7 +104,9 @@ class Lessons:
             self.labeled[domain], held = hold_out(rows, fraction, np.random.default_rng(seed))
             if len(held):
                 tags = Corpus(self.tags_of(domain), self.labels, self.text.offsets)
-                self.checks[domain] = Check(held, tags[held], domain)
+                # The last labels are scored as target text, which is what the model is for.
+                reader = TARGET if domain == max(self.labeled) else domain
+                self.checks[domain] = Check(held, tags[held], reader)
 
     def tags_of(self, domain: int) -> list:
         return self.tag_sets[min(domain, len(self.tag_sets) - 1)].tags

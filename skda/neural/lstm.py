@@ -5,6 +5,7 @@ import torch
 from torch import nn
 
 _APART = 0.5  # how far the second domain's or task's vector starts from the first's
+_NEAR = 0.1
 
 
 def initial_weights(n_inputs: int, n_units: int) -> torch.Tensor:
@@ -74,6 +75,12 @@ class GeneratedWeights(nn.Module):
     def tie_domains(self) -> None:
         """Give the target the source's vector, as nothing will train its own."""
         self.vector_of[1] = self.vector_of[0]
+
+    def keep_domains_near(self) -> None:
+        """For a target without labels: left free, its language model would wreck its tagger."""
+        self.domains.data[1, 1:] *= _NEAR / _APART
+        for vectors in (self.domains, self.tasks):
+            vars(vectors)["pace"] = _NEAR**2
 
     def forward(self, domain: int, task: int) -> torch.Tensor:
         mix = torch.outer(self.vector_of[domain] @ self.domains, self.tasks[task]).view(1, -1)

@@ -81,6 +81,11 @@ def test_the_targets_own_lstm_is_used_for_target_rows_alone(small, rows):
     assert model.predict_marginals(X[:1])[0] == model.predict_marginals(X[:1], [1])[0]
 
 
+def test_the_targets_language_model_cannot_pull_its_tagger_far_from_the_sources(small, rows):
+    lstm = small("pgn", lm_weight=5.0, learning_rate=0.03).fit(*rows[:2]).network_.lstm
+    assert 0 < (lstm(1, 0) - lstm(0, 0)).norm() < 0.15 * lstm(0, 0).norm()
+
+
 def test_by_default_vectors_and_clusters_come_from_the_raw_rows(small, rows):
     model = small("tpann", vectors="auto", clusters="auto", max_epochs=1).fit(*rows[:2])
     features = model.lexicon_.features
