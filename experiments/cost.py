@@ -2,6 +2,7 @@
 
 Accuracy comes from the other experiments' cached runs, which may have used a GPU. A neural fit's
 time is therefore projected: the tokens that the run read, over the rate of a short fit here.
+ENCODER and BUDGET are as for the encoders' tables.
 """
 
 from typing import Any, NamedTuple
@@ -10,15 +11,15 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import skda
-from experiments import crossdomain, encoders
+from experiments import encoders, twitter
+from experiments.encoders import SIZE, Size
 from experiments.harness import RESULTS, cached, launch, print_table, timed
 from experiments.neural_ablation import run
 from experiments.neural_tasks import TASKS, default_score, rows_of, tagged
 from experiments.reviews import adapt, pool, reviews
-from skda.neural import EncoderClassifier, EncoderTagger, ParameterGenerationTagger
-from skda.neural.encoder_base import ENGLISH
+from skda.neural import AdversarialTagger, EncoderClassifier, EncoderTagger
 
-TAGGING, PAIR = "13CG", ("books", "kitchen")
+TAGGING, PAIR = "Ritter", ("books", "kitchen")
 
 
 class Point(NamedTuple):
@@ -42,32 +43,33 @@ def seconds_a_token(model: Any) -> float:
 
 
 @cached
-def time_taggers() -> dict[str, float]:
+def time_taggers(size: Size) -> dict[str, float]:
     task = TASKS[TAGGING]
     (X, y, domains), test = rows_of(task), tagged(task.target, task.test)[0]
     skda.make_tagger().fit(X[:50], y[:50])  # compiles
     fit, quick = timed(lambda: skda.make_tagger().fit(X, y, sample_domain=domains))
-    recurrent = ParameterGenerationTagger(max_epochs=1, device="cpu")
+    recurrent = AdversarialTagger(max_epochs=1, device="cpu")
     once, _ = timed(lambda: recurrent.fit(X, y, sample_domain=domains))
-    encoder = EncoderTagger(ENGLISH, max_epochs=1, device="cpu")
-    encoder.fit(*(part[:350] for part in tagged(task.target, "train")))
+    encoder = size.of(EncoderTagger(max_epochs=1, device="cpu"), "not adapted")
+    encoder.fit(*tagged(task.target, "train"))
     return {
         "quick fit": fit,
         "quick word": seconds_a_word(quick, test),
-        "recurrent start": once - recurrent.history_[0]["seconds"],
+        "recurrent start": once - sum(epoch["seconds"] for epoch in recurrent.history_),
         "recurrent token": seconds_a_token(recurrent),
         "recurrent word": seconds_a_word(recurrent, test),
         "encoder token": seconds_a_token(encoder),
-        "encoder word": seconds_a_word(encoder, test[:200]),
+        "encoder word": seconds_a_word(encoder, test),
     }
 
 
 @cached
-def time_classifiers() -> dict[str, float]:
+def time_classifiers(size: Size) -> dict[str, float]:
     source, raw, test = reviews(PAIR[0]), pool(PAIR[1]), reviews(PAIR[1])
     adapt(skda.make_classifier(), source.take(slice(50)), raw[:50])  # compiles
     fit, quick = timed(lambda: adapt(skda.make_classifier(), source, raw))
-    encoder = EncoderClassifier(ENGLISH, max_epochs=1, device="cpu").fit(*source.take(slice(70)))
+    encoder = size.of(EncoderClassifier(max_epochs=1, device="cpu"), "not adapted")
+    encoder.fit(*source.take(slice(70)))
     return {
         "quick score": 100 * quick.score(*test),
         "quick fit": fit,
@@ -78,38 +80,31 @@ def time_classifiers() -> dict[str, float]:
 
 
 def tagger_points() -> list[Point]:
-    cost, task = time_taggers(), TASKS[TAGGING]
+    cost = time_taggers(SIZE)
     quick, slow = 1e6 * cost["quick word"], 1e6 * cost["encoder word"]
-    recurrent = run(TAGGING, crossdomain.SUPERVISED["full"], 0)
+    recurrent = run(TAGGING, twitter.METHODS["full"], 0)
     read = sum(epoch["tokens"] for epoch in recurrent["history"])
     recurrent_fit = cost["recurrent start"] + read * cost["recurrent token"]
-    frozen, adapted = encoders.tag(TAGGING, "frozen"), encoders.tag(TAGGING, "adapted")
-    labeled = sum(n_words(tagged(corpus, "train")[0]) for corpus in (task.source, task.target))
+    frozen, adapted = (encoders.tag(TAGGING, form, SIZE) for form in ("frozen", "adapted"))
     tuning = adapted["tokens"] * cost["encoder token"]
-    teaching = skda.TaughtTagger(None, None).max_tokens * cost["encoder word"] + cost["quick fit"]
+    teaching = adapted["taught words"] * cost["encoder word"] + cost["quick fit"]
     return [
         Point("default", default_score(TAGGING), cost["quick fit"], quick),
         Point("recurrent", recurrent["score"], recurrent_fit, 1e6 * cost["recurrent word"]),
-        Point("frozen encoder", frozen["score"], labeled * cost["encoder word"], slow),
+        Point("frozen encoder", frozen["score"], frozen["words"] * cost["encoder word"], slow),
         Point("encoder", adapted["score"], tuning, slow),
         Point("taught default", adapted["taught"], tuning + teaching, quick),
     ]
 
 
 def classifier_points() -> list[Point]:
-    cost = time_classifiers()
+    cost = time_classifiers(SIZE)
     slow = 1e6 * cost["encoder word"]
-    frozen, adapted = (
-        encoders.classify(*encoders.amazon_call(*PAIR, f)) for f in ("frozen", "adapted")
-    )
-    # An upper bound: training reads only the ends of a long review.
-    embedded = n_words(reviews(PAIR[0]).texts) + EncoderClassifier().raw_tokens
+    frozen, adapted = (encoders.classify(*PAIR, form, SIZE) for form in ("frozen", "adapted"))
     return [
         Point("default", cost["quick score"], cost["quick fit"], 1e6 * cost["quick word"]),
-        Point("frozen encoder", frozen["scores"][PAIR[1]], embedded * cost["encoder word"], slow),
-        Point(
-            "encoder", adapted["scores"][PAIR[1]], adapted["tokens"] * cost["encoder token"], slow
-        ),
+        Point("frozen encoder", frozen["score"], frozen["words"] * cost["encoder word"], slow),
+        Point("encoder", adapted["score"], adapted["tokens"] * cost["encoder token"], slow),
     ]
 
 
@@ -134,7 +129,10 @@ def plot(jobs: dict[str, list[Point]]) -> Figure:
 
 
 def main() -> None:
-    jobs = {f"F1 on {TAGGING}": tagger_points(), "Accuracy, books to kitchen": classifier_points()}
+    jobs = {
+        f"Accuracy on {TAGGING}": tagger_points(),
+        "Accuracy, books to kitchen": classifier_points(),
+    }
     for job, points in jobs.items():
         rows = [[p.method, p.score, *np.round(p[2:], 1).tolist()] for p in points]
         print_table(job, ["method", "score", "fit s", "s for a million words"], rows)

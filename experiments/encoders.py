@@ -1,9 +1,12 @@
 """Pretrained encoders on every task, each beside the same encoder without adaptation.
 
-TASKS, separated by semicolons, picks among "Amazon" and the tagging tasks.
+In full this takes some thirty hours on two cores, so it is for a GPU. For less:
+TASKS, separated by semicolons, picks tagging tasks and Amazon pairs such as B-K; ENCODER names
+another model; and BUDGET is a share of the source's rows and of every token budget.
 """
 
-from typing import Any
+import os
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.frozen import FrozenEstimator
@@ -11,7 +14,7 @@ from sklearn.frozen import FrozenEstimator
 import skda
 from experiments.harness import cached, each, launch, print_table
 from experiments.neural_ablation import chosen
-from experiments.neural_tasks import TASKS, default_score, rows_of, score, tagged
+from experiments.neural_tasks import TASKS, default_score, rows_of, score
 from experiments.reviews import PAIRS, adapt, pair_name, pool, reviews, with_mean
 from skda.neural import EncoderClassifier, EncoderTagger
 from skda.neural.encoder_base import ENGLISH, MULTILINGUAL
@@ -27,7 +30,28 @@ BEST_PUBLISHED = {
     "Dutch": 82.9,
 }
 CROSS_LINGUAL = ("Spanish", "Dutch")
-TAUGHT = ("Ritter", "Tweebank", "13PC", "13CG", "SciTech")
+
+
+class Size(NamedTuple):
+    """How much an experiment spends."""
+
+    encoder: str | None
+    budget: float
+
+    def of(self, model: Any, form: str, usual: str = ENGLISH) -> Any:
+        return model.set_params(
+            model=self.encoder or usual,
+            frozen=form == "frozen",
+            masked_lm=form != "not adapted",
+            raw_tokens=round(self.budget * model.raw_tokens),
+            labeled_tokens=round(self.budget * model.labeled_tokens),
+        )
+
+    def sample(self, n_rows: int) -> np.ndarray:
+        return np.random.default_rng(0).random(n_rows) < self.budget
+
+
+SIZE = Size(os.environ.get("ENCODER"), float(os.environ.get("BUDGET", 1)))
 
 
 def _tokens(model: Any) -> int:
@@ -35,73 +59,63 @@ def _tokens(model: Any) -> int:
 
 
 @cached
-def tag(name: str, form: str) -> dict[str, Any]:
+def tag(name: str, form: str, size: Size) -> dict[str, Any]:
     """Without adaptation, it sees the target's labels alone or, failing those, the source's."""
     task = TASKS[name]
+    X, y, domains = rows_of(task)
+    kept = (domains < 0) | size.sample(len(X))
     if form == "not adapted":
-        model = EncoderTagger(MULTILINGUAL if name in CROSS_LINGUAL else ENGLISH)
-        model.set_params(masked_lm=False, self_training=False)
-        model.fit(*tagged(task.target if task.labeled else task.source, "train"))
-    else:
-        X, y, domains = rows_of(task)
-        model = EncoderTagger(frozen=form == "frozen").fit(X, y, sample_domain=domains)
-    result = {
-        "score": score(model, task),
-        "tokens": _tokens(model),
-        "model": model.pretrained_.name,
-    }
-    if form == "adapted" and name in TAUGHT:
-        X, y, domains = rows_of(task, background=True)
+        kept &= np.not_equal(y, None) & ((domains < 0) == task.labeled)
+    model = size.of(EncoderTagger(), form, MULTILINGUAL if name in CROSS_LINGUAL else ENGLISH)
+    model.fit(X[kept], y[kept], sample_domain=domains[kept])
+    result = {"score": score(model, task), "tokens": _tokens(model)}
+    result["words"] = sum(map(len, X[kept & np.not_equal(y, None)]))
+    if form == "adapted" and task.labeled:
         student = skda.TaughtTagger(skda.make_tagger(), FrozenEstimator(model))
+        student.max_tokens = result["taught words"] = round(size.budget * student.max_tokens)
+        X, y, domains = rows_of(task)
         result["taught"] = score(student.fit(X, y, sample_domain=domains), task)
     return result
 
 
 @cached
-def classify(source: str, targets: tuple[str, ...], form: str) -> dict[str, Any]:
-    """Accuracy on each target. Only a model that reads no raw text can serve several."""
-    if form == "not adapted":
-        model = EncoderClassifier(ENGLISH).fit(*reviews(source))
-    else:
-        model = adapt(EncoderClassifier(frozen=form == "frozen"), reviews(source), pool(*targets))
-    scores = {target: 100 * model.score(*reviews(target)) for target in targets}
-    return {"scores": scores, "tokens": _tokens(model)}
+def classify(source: str, target: str, form: str, size: Size) -> dict[str, Any]:
+    labeled = reviews(source).take(size.sample(len(reviews(source).texts)))
+    raw = [] if form == "not adapted" else pool(target)
+    model = adapt(size.of(EncoderClassifier(), form), labeled, raw)
+    return {
+        "score": 100 * model.score(*reviews(target)),
+        "tokens": _tokens(model),
+        "words": sum(len(text.split()) for text in labeled.texts) + model.raw_tokens,
+    }
 
 
-def amazon_call(source: str, target: str, form: str) -> tuple:
-    others = tuple(t for s, t in PAIRS if s == source)
-    return source, others if form == "not adapted" else (target,), form
-
-
-def print_amazon() -> None:
-    each(classify, dict.fromkeys(amazon_call(*pair, f) for f in FORMS[::-1] for pair in PAIRS))
-    rows = [[classify(*amazon_call(s, t, f))["scores"][t] for f in FORMS] for s, t in PAIRS]
-    names = [pair_name(*pair) for pair in PAIRS]
-    print_table("Amazon accuracy", ["pair", *FORMS], with_mean(names, rows))
+def print_amazon(pairs: dict[str, tuple]) -> None:
+    results = each(classify, [(*pair, form, SIZE) for pair in pairs.values() for form in FORMS])
+    rows = np.reshape([result["score"] for result in results], (-1, len(FORMS)))
+    print_table("Amazon accuracy", ["pair", *FORMS], with_mean(list(pairs), rows))
 
 
 def print_taggers(names: list[str]) -> None:
-    each(tag, [(name, form) for form in FORMS[::-1] for name in names])
-    rows = [
-        [name, tag(name, "adapted")["model"], *(tag(name, f)["score"] for f in FORMS), best]
-        for name, best in BEST_PUBLISHED.items()
-        if name in names
-    ]
-    print_table("Accuracy or span F1", ["task", "encoder", *FORMS, "best published"], rows)
-    taught = [name for name in names if name in TAUGHT]
+    each(tag, [(name, form, SIZE) for form in FORMS[::-1] for name in names])
+    rows = [[n, *(tag(n, f, SIZE)["score"] for f in FORMS), BEST_PUBLISHED[n]] for n in names]
+    print_table("Accuracy or span F1", ["task", *FORMS, "best published"], rows)
+    taught = [name for name in names if TASKS[name].labeled]
     rows = []
     for name, alone in zip(taught, each(default_score, [(n,) for n in taught]), strict=True):
-        result = tag(name, "adapted")
-        closed = np.round(100 * (result["taught"] - alone) / (result["score"] - alone))
-        rows.append([name, alone, result["taught"], result["score"], f"{closed:.0f}%"])
+        result = tag(name, "adapted", SIZE)
+        closed = (result["taught"] - alone) / (result["score"] - alone)
+        rows.append([name, alone, result["taught"], result["score"], f"{closed:.0%}"])
     header = ["task", "make_tagger", "taught", "teacher", "gap closed"]
     print_table("The default tagger, taught by the adapted encoder", header, rows)
 
 
 def main() -> None:
-    print_taggers(chosen(list(BEST_PUBLISHED)))
-    if chosen(["Amazon"]):
-        print_amazon()
+    if names := chosen(list(BEST_PUBLISHED)):
+        print_taggers(names)
+    pairs = {pair_name(*pair): pair for pair in PAIRS}
+    if names := chosen(list(pairs)):
+        print_amazon({name: pairs[name] for name in names})
 
 
 if __name__ == "__main__":
