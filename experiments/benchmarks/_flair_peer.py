@@ -25,6 +25,7 @@ def dictionary(items: set[str], add_unk: bool = True) -> Dictionary:
 
 def main() -> None:
     X, y, letters = json.load(sys.stdin)
+    y = [[tag.replace("-", "_") for tag in row] for row in y]  # or flair would want spans
     flair.device = torch.device("cpu")
     sentences = [Sentence(words) for words in X]
     for sentence, tags in zip(sentences, y, strict=True):
