@@ -1,6 +1,6 @@
 """Pretrained encoders on every task, each beside the same encoder without adaptation.
 
-In full this takes some thirty hours on two cores, so it is for a GPU. For less:
+In full this takes over a day on two cores, so it is for a GPU. For less:
 TASKS, separated by semicolons, picks tagging tasks and Amazon pairs such as B-K; ENCODER names
 another model; and BUDGET is a share of the source's rows and of every token budget.
 """
@@ -16,6 +16,7 @@ from experiments.harness import cached, each, launch, print_table
 from experiments.neural_ablation import chosen
 from experiments.neural_tasks import TASKS, default_score, rows_of, score
 from experiments.reviews import PAIRS, adapt, pair_name, pool, reviews, with_mean
+from skda.domains.rows import has_label
 from skda.neural import EncoderClassifier, EncoderTagger
 from skda.neural.encoder_base import ENGLISH, MULTILINGUAL
 
@@ -65,11 +66,11 @@ def tag(name: str, form: str, size: Size) -> dict[str, Any]:
     X, y, domains = rows_of(task)
     kept = (domains < 0) | size.sample(len(X))
     if form == "not adapted":
-        kept &= np.not_equal(y, None) & ((domains < 0) == task.labeled)
+        kept &= has_label(y) & ((domains < 0) == task.labeled)
     model = size.of(EncoderTagger(), form, MULTILINGUAL if name in CROSS_LINGUAL else ENGLISH)
     model.fit(X[kept], y[kept], sample_domain=domains[kept])
-    result = {"score": score(model, task), "tokens": _tokens(model)}
-    result["words"] = sum(map(len, X[kept & np.not_equal(y, None)]))
+    result: dict[str, Any] = {"score": score(model, task), "tokens": _tokens(model)}
+    result["words"] = sum(map(len, X[kept & has_label(y)]))
     if form == "adapted" and task.labeled:
         student = skda.TaughtTagger(skda.make_tagger(), FrozenEstimator(model))
         student.max_tokens = result["taught words"] = round(size.budget * student.max_tokens)

@@ -104,7 +104,7 @@ class _Run:
         for weight in self.weights:
             # Kept dense and reused, so an embedding's sparse gradient touches only its own rows.
             weight.grad = torch.zeros_like(weight)
-        # A module or weight may ask for a multiple of the rate, as a new head on a trained encoder does.
+        # A module or weight may ask for a multiple of the rate, as an encoder's new head does.
         paces = {
             id(weight): getattr(weight, "pace", getattr(module, "pace", 1.0))
             for module in network.modules()
