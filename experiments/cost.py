@@ -115,7 +115,9 @@ def plot(jobs: dict[str, list[Point]]) -> Figure:
         "predict_seconds": "seconds to predict a million words",
     }
     for panels, (job, points) in zip(
-        figure.subplots(len(jobs), 2, sharey="row", squeeze=False), jobs.items(), strict=True
+        figure.subplots(len(jobs), 2, sharex="col", sharey="row", squeeze=False),
+        jobs.items(),
+        strict=True,
     ):
         for panel, (field, label) in zip(panels, costs.items(), strict=True):
             for point in points:
@@ -124,6 +126,7 @@ def plot(jobs: dict[str, list[Point]]) -> Figure:
                 panel.annotate(point.method, place, (0, 6), textcoords="offset points", ha="center")
             panel.set(xscale="log", xlabel=label)
             panel.margins(0.2)
+            panel.tick_params(labelbottom=True)
         panels[0].set_ylabel(job)
     return figure
 
