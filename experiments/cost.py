@@ -123,9 +123,9 @@ def plot(jobs: dict[str, list[Point]]) -> Figure:
             for point in points:
                 place = getattr(point, field), point.score
                 panel.scatter(*place, color="tab:blue")
-                panel.annotate(point.method, place, (0, 6), textcoords="offset points", ha="center")
+                panel.annotate(point.method, place, (6, -3), textcoords="offset points")
             panel.set(xscale="log", xlabel=label)
-            panel.margins(0.2)
+            panel.margins(0.35, 0.1)
             panel.tick_params(labelbottom=True)
         panels[0].set_ylabel(job)
     return figure
