@@ -25,6 +25,12 @@ def select_rows(offsets: np.ndarray, rows: Any) -> tuple[np.ndarray, np.ndarray]
     return np.repeat(starts - selected[:-1], lengths) + np.arange(selected[-1]), selected
 
 
+def sample_rows(rows: np.ndarray, lengths: np.ndarray, n_tokens: float, rng: Any) -> np.ndarray:
+    """Random rows of about ``n_tokens`` in all, or all of them, in random order."""
+    rows = rng.permutation(rows)
+    return rows[: np.searchsorted(np.cumsum(lengths[rows]), n_tokens) + 1]
+
+
 def object_array(rows: Sequence) -> np.ndarray:
     """A 1-D array of the rows, even where they are lists of one length."""
     return np.fromiter(rows, dtype=object, count=len(rows))

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from skda.corpus.coded import sample_rows
+
 
 def by_length(rows: np.ndarray, lengths: np.ndarray, size: int) -> list[np.ndarray]:
     """Cut rows into batches of at most ``size`` padded tokens; a longer row stands alone."""
@@ -22,14 +24,6 @@ def shuffled(
     return [batches[i] for i in rng.permutation(len(batches))]
 
 
-def sample(
-    rows: np.ndarray, lengths: np.ndarray, n_tokens: float, rng: np.random.Generator
-) -> np.ndarray:
-    """Random rows of about ``n_tokens`` in all, or all of them."""
-    rows = rng.permutation(rows)
-    return rows[: np.searchsorted(np.cumsum(lengths[rows]), n_tokens) + 1]
-
-
 def drawn(
     rows: np.ndarray, lengths: np.ndarray, size: int, count: int, rng: np.random.Generator
 ) -> list[np.ndarray]:
@@ -37,5 +31,5 @@ def drawn(
     batches: list[np.ndarray] = []
     n_tokens = count * max(size, lengths[rows].max())
     while len(batches) < count:
-        batches += shuffled(sample(rows, lengths, n_tokens, rng), lengths, size, rng)
+        batches += shuffled(sample_rows(rows, lengths, n_tokens, rng), lengths, size, rng)
     return batches[:count]

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from skda.neural import batches
+from skda.corpus.coded import sample_rows
 from skda.neural.base import NeuralEstimator
 from skda.neural.encoder import EncoderNetwork, Pieces
 from skda.neural.hardware import seeded
@@ -123,7 +123,7 @@ class EncoderEstimator(NeuralEstimator):
             network.finish()
 
     def _sample(self, rows: np.ndarray, text: Pieces, seed: int) -> np.ndarray:
-        return batches.sample(rows, text.sizes, self.raw_tokens, np.random.default_rng(seed))
+        return sample_rows(rows, text.sizes, self.raw_tokens, np.random.default_rng(seed))
 
     def _labeled_stages(self, tasks: dict[int, Task], scorers: dict, one_head: bool) -> list[Stage]:
         """The source's labels, in one pass if the target's follow; then the target's."""
@@ -140,7 +140,7 @@ class EncoderEstimator(NeuralEstimator):
     def _self_training_stage(self, task: Task, own: np.ndarray, seed: int) -> Stage:
         """A pass over self-labelled rows, with some of the task's own lest they be forgotten."""
         n_tokens = max(task.lengths[own].sum() // 2, _LEAST_REPLAYED)
-        replayed = batches.sample(task.rows, task.lengths, n_tokens, np.random.default_rng(seed))
+        replayed = sample_rows(task.rows, task.lengths, n_tokens, np.random.default_rng(seed))
         tasks = [task._replace(rows=np.concatenate([own, replayed]))]
         return Stage("self-training", tasks, 3 if self.frozen else 1, self.learning_rate / 2)
 

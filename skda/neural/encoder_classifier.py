@@ -12,7 +12,7 @@ from torch import nn
 
 from skda.classify.base import accuracy, read_rows
 from skda.classify.vectorizer import checked_texts
-from skda.corpus.coded import object_array, offsets_from
+from skda.corpus.coded import object_array, offsets_from, sample_rows
 from skda.domains import DomainAwareMixin
 from skda.neural import batches
 from skda.neural.encoder import Pieces
@@ -75,7 +75,7 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
         rng, counts = np.random.default_rng(seed), given.weights > 0
         letters = np.fromiter(map(len, texts), dtype=int, count=len(texts))
         raw = np.flatnonzero(counts & ~given.labeled & given.target)
-        raw = batches.sample(raw, letters, 2 * _LETTERS_A_PIECE * self.raw_tokens, rng)
+        raw = sample_rows(raw, letters, 2 * _LETTERS_A_PIECE * self.raw_tokens, rng)
         kept = np.concatenate([np.flatnonzero(counts & given.labeled), raw])
         texts, codes, target, weights = (x[kept] for x in (texts, *given[1:]))
 

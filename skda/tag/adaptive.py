@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from skda.corpus.coded import Corpus, object_array
+from skda.corpus.coded import Corpus, object_array, sample_rows
 from skda.domains import row_roles
 from skda.tag.base import Examples, MarginalsMixin
 from skda.tag.container import SentenceFeatures
@@ -160,9 +160,8 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         self.crf_, self.strategy_ = self._train(lessons), "joint" if shared else "stacked"
 
     def _self_train(self, lessons: _Lessons, raw: np.ndarray) -> None:
-        raw = check_random_state(self.random_state).permutation(raw)
-        n_tokens = np.cumsum(lessons.examples.tags.lengths[raw])
-        raw = np.sort(raw[: np.searchsorted(n_tokens, self.max_raw_tokens) + 1])
+        rng = check_random_state(self.random_state)
+        raw = np.sort(sample_rows(raw, lessons.examples.tags.lengths, self.max_raw_tokens, rng))
         features = lessons.examples.features[raw]
         best = self.crf_.predict_coded(features)
         chances = self.crf_.marginal_matrix(features)[np.arange(len(best.ids)), best.ids]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state, check_scalar
 
-from skda.corpus.coded import Corpus, object_array
+from skda.corpus.coded import Corpus, object_array, sample_rows
 from skda.corpus.tags import encode_tags, sentence_weights
 from skda.domains import fit_inner, row_roles
 from skda.domains.routing import takes_parameter
@@ -72,8 +72,7 @@ class TaughtTagger(FitOnlyMixin, Wrapper):
         raw = np.flatnonzero(~roles.labeled & roles.target & (text.lengths > 0) & (weights > 0))
         if not len(raw):
             raise ValueError("The teacher has nothing to tag. Give raw target text, labelled None.")
-        raw = check_random_state(self.random_state).permutation(raw)
-        raw = raw[: np.searchsorted(np.cumsum(text.lengths[raw]), self.max_tokens) + 1]
+        raw = sample_rows(raw, text.lengths, self.max_tokens, check_random_state(self.random_state))
         teacher = fit_inner(
             self.teacher, sentences, tags, sample_domain, sample_weight=sample_weight
         )
