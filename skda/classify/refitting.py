@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skda._kernels import thread_map
+from skda._threads import thread_map
 from skda.classify.base import class_scores
 from skda.corpus.coded import object_array
 from skda.domains.routing import call_inner, fit_inner, takes_parameter

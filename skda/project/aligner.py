@@ -11,8 +11,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from skda._kernels import thread_count, thread_map
 from skda._progress import progress
+from skda._threads import thread_count, thread_map
 from skda.corpus.coded import Corpus, encode, index_of, look_up, object_array, offsets_from
 from skda.project.agreement import Side, align_pairs
 from skda.project.hmm import N_NEAR, REACH

@@ -5,13 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from skda._kernels import (
-    even_ranges,
-    inner_kernel,
-    kernel,
-    thread_count,
-    thread_map,
-)
+from skda._kernels import inner_kernel, kernel
+from skda._threads import even_ranges, thread_count, thread_map
 from skda.tag.design import Design
 from skda.tag.emissions import (
     Layout,

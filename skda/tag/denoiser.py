@@ -11,7 +11,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from skda._caches import CachesMixin
-from skda._kernels import thread_map
+from skda._threads import thread_map
 from skda.corpus.coded import UNKNOWN, Corpus, object_array, select_rows
 from skda.corpus.spans import detect_scheme, find_spans, sentence_starts, write_spans
 from skda.corpus.tags import encode_tags, sentence_weights

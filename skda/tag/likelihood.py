@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from skda._kernels import even_ranges, inner_lean_kernel, lean_kernel
+from skda._kernels import inner_lean_kernel, lean_kernel
+from skda._threads import even_ranges
 from skda.tag.design import Design
 from skda.tag.emissions import (
     Layout,

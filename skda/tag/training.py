@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from skda._kernels import thread_map
+from skda._threads import thread_map
 from skda.corpus.coded import Corpus
 from skda.corpus.spans import sentence_starts
 from skda.tag.design import Design

@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from skda._blas import one_blas_thread
 from skda._caches import CachesMixin
-from skda._kernels import thread_count
 from skda._progress import progress
+from skda._threads import thread_count
 from skda.corpus.coded import Corpus, index_of, look_up, object_array
 from skda.io.errors import FilePath
 from skda.words.contexts import context_vectors

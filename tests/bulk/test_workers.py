@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_info
 
 import skda
 from experiments.harness import each
-from skda._kernels import thread_count
+from skda._threads import thread_count
 from skda.io import read_labeled, read_texts
 
 dask = pytest.importorskip("dask")
