@@ -75,7 +75,7 @@ FORMS = {
 }
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:.*read it as")
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_gives_the_clean_result(file, name):
     path = file(FORMS[name], name)
@@ -83,6 +83,7 @@ def test_every_form_gives_the_clean_result(file, name):
     assert read_texts(path) == CLEAN[0]
 
 
+@pytest.mark.filterwarnings("ignore:.*read it as")
 def test_a_folder_for_each_class(tmp_path):
     files = {"bad/1.txt": "dull\r\nbook", "good/a/2.txt": "café", "good/.DS_Store": "x", "3": "new"}
     for name, text in files.items():

@@ -6,7 +6,9 @@ import tracemalloc
 
 import pytest
 
-from skda.io import InputError, read_lines
+from skda.io import InputError, InputWarning, read_labeled, read_lines
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*read it as")
 
 WESTERN = ["The café’s crème brûlée costs £5", "", "“Fine” – I said"]
 CHINESE = ["这个水壶很好用", "质量太差了，不推荐"]
@@ -47,6 +49,24 @@ def test_a_legacy_encoding_is_known_by_lines_that_follow_much_english(tmp_path):
     assert read_lines(tmp_path / "f") == lines
 
 
+def test_a_guess_is_shown_with_its_reading_but_unicode_and_a_given_name_are_not(tmp_path, recwarn):
+    for written, given in [("utf-8", None), ("utf-16", None), ("cp1252", "cp1252")]:
+        (tmp_path / "f").write_bytes("Fine.\nThe café’s £5 kettle".encode(written))
+        read_lines(tmp_path / "f", encoding=given)
+    assert not recwarn
+    with pytest.warns(InputWarning, match="as cp1252: 'The café’s £5 kettle'.*--encoding"):
+        read_lines(tmp_path / "f")
+
+
+def test_a_folder_shows_a_few_guesses_and_counts_the_rest(tmp_path):
+    (tmp_path / "good").mkdir()
+    for number in range(10):
+        (tmp_path / "good" / str(number)).write_bytes(WESTERN[0].encode("cp1252"))
+    with pytest.warns(InputWarning) as caught:
+        assert read_labeled(tmp_path)[0] == WESTERN[:1] * 10
+    assert len(caught) == 4 and "7 more" in str(caught[-1].message)
+
+
 def test_only_line_endings_end_lines(tmp_path):
     (tmp_path / "f").write_text("a\u2028b\x0cc\x85d and more\ne\n", encoding="utf-8")
     assert read_lines(tmp_path / "f") == ["a\u2028b\x0cc\x85d and more", "e"]
@@ -67,13 +87,13 @@ def test_a_given_encoding_is_used(tmp_path):
     [
         ("señor\n".encode() * 1000 + b"se\xf1or\n", None, "line 1001: .*--encoding"),
         ("señor\n".encode() * 2 + b"se\xf1or\n", None, "line 3: .*--encoding"),
-        ("防不胜防".encode("gb18030"), None, "as well be .* as gb18030.*--encoding"),
+        ("La cafetera llegó rota, y además tarde.".encode("cp850"), None, "not evident.*cp850"),
         (b"ok\ncaf\xe9\n", "utf-8", "line 2: .*--encoding"),
         (b"ok", "rot13", "no encoding 'rot13'"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), None, "does not look like text"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), None, "is not text"),
         (gzip.compress(b"some text" * 100)[:-9], None, "cut or damaged"),
     ],
-    ids=["mixed", "mixed early", "ambiguous", "wrong", "unknown", "binary", "cut"],
+    ids=["mixed", "mixed early", "DOS", "wrong", "unknown", "binary", "cut"],
 )
 def test_errors_name_the_cause(tmp_path, content, encoding, message):
     (tmp_path / "f").write_bytes(content)
