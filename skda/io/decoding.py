@@ -12,6 +12,8 @@ _ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
     *("gb18030", "big5", "cp932", "cp949", "euc-jp", "koi8-r", "iso8859-2", "mac-roman", "cp850"),
 )
+# On English the Latin code pages all but tie, and these are what Windows and macOS save it in.
+_PRIOR: dict = {"cp1252": 0.02, "mac-roman": 0.019}
 _ASCII = bytes(range(128))
 _ASCII_LINE = re.compile(rb"(?m)^[\1-\11\13-\177]*+\n")
 _EXCERPT = re.compile(r".{0,15}[^\0-\177].{0,20}")
@@ -50,14 +52,20 @@ def _detect(block: bytes, path: FilePath) -> str:
     import chardet
 
     sample = _ASCII_LINE.sub(b"", block)  # chardet scores only the start of what it is given
-    encoding = chardet.detect(
-        sample, include_encodings=_ENCODINGS, no_match_encoding=None, compat_names=False
-    )["encoding"]
-    if encoding is None or encoding == "cp850":  # English in cp1252 can pass for that
+    guesses = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        include_encodings=_ENCODINGS,
+        no_match_encoding=None,
+        compat_names=False,
+    )
+    best = max(guesses, key=lambda guess: guess["confidence"] + _PRIOR.get(guess["encoding"], 0))
+    encoding = best["encoding"]
+    if encoding is None:
         raise InputError(
             path,
-            "this is not text, or its encoding is not evident. Save it as UTF-8 text or as .xlsx, "
-            "or name its encoding with --encoding, such as cp1252 (Windows) or cp850 (MS-DOS).",
+            "this does not look like text. Save it as text, CSV or .xlsx, or if it is text, "
+            "name its encoding with --encoding.",
         )
     if encoding.startswith("utf"):
         return encoding

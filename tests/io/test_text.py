@@ -26,6 +26,9 @@ CHINESE = ["这个水壶很好用", "质量太差了，不推荐"]
         (["Ο βραστήρας χάλασε την πρώτη εβδομάδα."], "cp1253"),
         (["Su ısıtıcısı ilk haftada bozuldu, kimseye tavsiye etmiyorum, çok kötüydü."], "cp1254"),
         (["La cafetera llegó rota, y además la atención al cliente fue pésima."], "mac-roman"),
+        (["La cafetera llegó rota, y además la atención al cliente fue pésima."], "cp850"),
+        (["Don’t buy it – the lid is “fine” but the kettle isn’t."], "mac-roman"),
+        (["真是防不胜防啊"], "gb18030"),
     ],
 )
 def test_encodings_and_line_endings(tmp_path, lines, encoding, ending):
@@ -87,13 +90,12 @@ def test_a_given_encoding_is_used(tmp_path):
     [
         ("señor\n".encode() * 1000 + b"se\xf1or\n", None, "line 1001: .*--encoding"),
         ("señor\n".encode() * 2 + b"se\xf1or\n", None, "line 3: .*--encoding"),
-        ("La cafetera llegó rota, y además tarde.".encode("cp850"), None, "not evident.*cp850"),
         (b"ok\ncaf\xe9\n", "utf-8", "line 2: .*--encoding"),
         (b"ok", "rot13", "no encoding 'rot13'"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), None, "is not text"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), None, "does not look like text"),
         (gzip.compress(b"some text" * 100)[:-9], None, "cut or damaged"),
     ],
-    ids=["mixed", "mixed early", "DOS", "wrong", "unknown", "binary", "cut"],
+    ids=["mixed", "mixed early", "wrong", "unknown", "binary", "cut"],
 )
 def test_errors_name_the_cause(tmp_path, content, encoding, message):
     (tmp_path / "f").write_bytes(content)
