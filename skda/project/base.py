@@ -1,5 +1,6 @@
 """What the cross-language taggers share."""
 
+from collections.abc import Sized
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,16 @@ class CrossLanguageTagger(FitOnlyMixin, TaggerMixin, BaseEstimator):
         """For each sentence, a list of each token's ``{tag: probability}``; span tags in IOB2."""
         features = self._features(X)
         return self.crf_.predict_marginals(features)
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Span F1 or token accuracy on tagged target sentences, which are not ``fit``'s pairs."""
+        if y is None or _holds_pairs(X):
+            raise ValueError(
+                f"{type(self).__name__} is fitted on sentence pairs, but scored on tagged target "
+                "sentences. Give a search scoring=lambda model, *_: model.score(sentences, tags) "
+                "and cv=ShuffleSplit(1, test_size=1)."
+            )
+        return super().score(X, y, sample_weight)
 
     def __getstate__(self) -> dict[str, Any]:
         """Prediction needs none of the training text."""
@@ -72,3 +83,8 @@ class CrossLanguageTagger(FitOnlyMixin, TaggerMixin, BaseEstimator):
             types = {split_tag(tag)[1] for tag in names - {"O"}}
             names = {"O", *(f"{p}-{t}".rstrip("-") for t in types for p in prefixes_of(scheme))}
         self.classes_ = object_array(sorted(names, key=str))
+
+
+def _holds_pairs(X: Any) -> bool:
+    first = next(iter(X), None) if isinstance(X, Sized) else None
+    return isinstance(first, tuple | list) and any(isinstance(side, list) for side in first)

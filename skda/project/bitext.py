@@ -14,6 +14,7 @@ from skda.domains.rows import has_label
 from skda.project.aligner import WordAligner
 from skda.project.carry import Ends
 from skda.project.pairs import Links, Pairs
+from skda.project.sides import check_sides, words_learnt_by
 from skda.tag.denoiser import with_rows
 
 
@@ -65,12 +66,17 @@ def read_bitext(
     text = Corpus.concatenate([pairs.source[given].compact(), text])
     labels = encode_tags(Corpus.concatenate([tags[given], labels]))
 
+    untagged = np.flatnonzero(translated & ~given)
+    to_tag = pairs[untagged]
+    check_sides(to_tag, text.without_columns().words, "the labelled text")
+
     needs_tags = needs_tags or not labels.words
     tagger = _fit_source_tagger(model.source_tagger, text, labels) if needs_tags else None
-    if needs_tags and (untagged := np.flatnonzero(translated & ~given)).size:
+    if needs_tags and untagged.size:
         if tagger is None:
             raise ValueError(f"Pair {untagged[0]} has no tags in y, so a source_tagger is needed.")
-        predicted = tag_with(tagger, pairs.source[untagged])
+        check_sides(to_tag, words_learnt_by(tagger), "the source tagger")
+        predicted = tag_with(tagger, to_tag.source)
         tags = with_rows(tags, untagged, predicted)
     if ends is None:
         aligner = model.aligner or WordAligner(

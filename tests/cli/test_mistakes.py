@@ -40,6 +40,13 @@ def test_a_missing_file_and_swapped_arguments(run, classifier):
     assert "kitchen.txt: this is not a skda model" in message_of(swapped)
 
 
+def test_swapped_sides_of_parallel_text(run, tagger, tmp_path):
+    sides = "data/parallel.es", "data/parallel.en"
+    result = run("project", tagger, *sides, "-o", tmp_path / "m", status=2)
+    assert "look swapped" in message_of(result)
+    assert not (tmp_path / "m").exists()
+
+
 @pytest.mark.parametrize(
     "command",
     [

@@ -7,6 +7,7 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
+from sklearn.metrics import check_scoring
 from sklearn.model_selection import GridSearchCV, ShuffleSplit
 from sklearn.pipeline import make_pipeline
 
@@ -23,6 +24,7 @@ from skda.project import (
 )
 from skda.project.glossing import dictionary, gloss
 from skda.project.sampling import most_telling
+from skda.project.sides import words_learnt_by
 from skda.tag import CRFTagger, NgramDenoiser, TokenFeatures, span_f1
 
 DATA = Path(__file__).parents[2] / "data"
@@ -159,6 +161,30 @@ def test_bad_input_is_named(english):
         ProjectionTagger(english, denoiser="none").fit(PAIRS)
     with pytest.raises(NotFittedError):
         ProjectionTagger(english).predict(SPANISH[0])
+
+
+@pytest.mark.parametrize("kind", [ProjectionTagger, ClusterTransferTagger])
+def test_swapped_sides_are_refused_however_the_source_language_is_given(english, kind):
+    swapped = [pair[::-1] for pair in PAIRS]
+    with pytest.raises(ValueError, match=r"look swapped.*the source tagger"):
+        kind(english).fit(swapped)
+    with pytest.raises(ValueError, match=r"look swapped.*the labelled text"):
+        kind(crf()).fit(swapped, labeled=ENGLISH)
+    with pytest.raises(ValueError, match="look swapped"):
+        rows = [(words, None) for words in ENGLISH[0]]
+        kind(crf()).fit(rows + swapped, ENGLISH[1] + [None] * len(swapped))
+
+
+def test_the_words_of_a_wrapped_or_projected_tagger_are_found(spanish):
+    for tagger in (skda.make_tagger(), NgramDenoiser(crf())):
+        assert "the" in words_learnt_by(FrozenEstimator(tagger.fit(*ENGLISH)))
+    assert "el" in words_learnt_by(spanish) and "the" not in words_learnt_by(spanish)
+
+
+@pytest.mark.parametrize("y", [None, [["O"] * len(source) for source, _ in PAIRS]])
+def test_scoring_on_pairs_names_the_scorer_that_a_search_needs(spanish, y):
+    with pytest.raises(ValueError, match="scoring=lambda"):
+        check_scoring(spanish)(spanish, PAIRS, *[y] * bool(y))
 
 
 def test_glossing_translates_usual_words_and_copies_names():
