@@ -182,4 +182,4 @@ class DecisionMixin:
 
 def class_scores(scores: np.ndarray) -> np.ndarray:
     """A column a class, also where two classes have one score between them."""
-    return np.outer(scores, [-0.5, 0.5]) if scores.shape[1:] in ((), (1,)) else scores
+    return np.outer([-0.5, 0.5], scores).T if scores.shape[1:] in ((), (1,)) else scores

@@ -6,6 +6,8 @@ import numpy as np
 from scipy import optimize
 from scipy.special import log_softmax, softmax
 
+_LEAST_GAIN = 1e-10
+
 
 class Calibration(NamedTuple):
     """One slope and an offset a class, which turn scores into logits."""
@@ -55,10 +57,21 @@ def offsets_for_mix(logits: np.ndarray, mix: np.ndarray, firmness: float = np.in
     def loss(offsets: np.ndarray) -> tuple[float, np.ndarray]:
         logs = log_softmax(logits + offsets, axis=1)
         normalisers = logits[:, 0] + offsets[0] - logs[:, 0]
-        value = normalisers.mean() - mix @ offsets + precision * offsets @ offsets / 2
-        return value, np.exp(logs).mean(axis=0) - mix + precision * offsets
+        return normalisers.mean() - mix @ offsets + precision * offsets @ offsets / 2, np.exp(logs)
 
-    return optimize.minimize(loss, np.zeros(len(mix)), jac=True, method="L-BFGS-B").x
+    # Newton's method; on a small pool, scipy's solvers would cost more than the classifiers do.
+    offsets = np.zeros(len(mix))
+    value, chances = loss(offsets)
+    while True:
+        shares = chances.mean(axis=0)
+        gradient = shares - mix + precision * offsets
+        hessian = np.diag(shares + precision) - chances.T @ chances / len(chances)
+        step = np.linalg.solve(hessian, gradient)
+        while step @ gradient > _LEAST_GAIN and (trial := loss(offsets - step))[0] >= value:
+            step /= 2
+        if not step @ gradient > _LEAST_GAIN:
+            return offsets
+        offsets, (value, chances) = offsets - step, trial
 
 
 def sharpness(scores: np.ndarray) -> float:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skda._kernels import kernel
-from skda.corpus.coded import object_array, offsets_from
+from skda.corpus.coded import offsets_from
 
 SPACE, LETTER, MARK, SYLLABLE, PUNCTUATION = range(5)
 
@@ -25,7 +25,7 @@ _TOP_BIT = np.uint64(2**63)
 
 # A term is told by its first token and its form: its length in tokens, negated if it opens
 # the text, or 0 for a word's prefix.
-_PREFIX = 0
+PREFIX = 0
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where spaces do not set off short words.
 _UNSPACED = re.compile(
@@ -55,29 +55,6 @@ class Batch(NamedTuple):
     forms: np.ndarray
     token_spans: np.ndarray
     codes: np.ndarray
-
-    def spell(self, places: np.ndarray, prefix: int) -> np.ndarray:
-        """The terms at some places among the keys, as ``a b``, ``^a b`` or ``abcde-``."""
-        forms = self.forms[places]
-        tokens, token_ends = _ranges(self.first_tokens[places], np.maximum(np.abs(forms), 1))
-        starts, ends = self.token_spans[tokens].T
-        lengths = ends - starts
-        lengths[token_ends[forms == _PREFIX] - 1] = prefix
-        # Each token is copied with one more character, which becomes its separator.
-        characters, ends = _ranges(starts, lengths + 1)
-        codes = self.codes.take(characters, mode="clip")
-        codes[ends - 1] = ord(" ")
-        codes[ends[token_ends - 1] - 1] = ord("\n")
-        terms = object_array(codes.tobytes().decode("utf-32-le").split("\n")[:-1])
-        terms[forms < 0] = "^" + terms[forms < 0]
-        terms[forms == _PREFIX] += "-"
-        return terms
-
-
-def _ranges(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Runs of consecutive integers, joined, and where each run ends among them."""
-    ends = np.cumsum(lengths)
-    return np.repeat(starts - ends + lengths, lengths) + np.arange(lengths.sum()), ends
 
 
 def term_batches(texts: Sequence[str], spec: TermSpec) -> Iterator[Batch]:
@@ -174,8 +151,8 @@ def _hash_terms(
         words[token] = _hash_word(codes, spans[token, 0], spans[token, 1])
     most = len(spans) * (2 * (longest - shortest + 1) + 1)
     keys = np.empty(most, dtype=np.uint64)
-    first_tokens = np.empty(most, dtype=np.int64)
-    forms = np.empty(most, dtype=np.int64)
+    first_tokens = np.empty(most, dtype=np.uint32)
+    forms = np.empty(most, dtype=np.int32)
     offsets = np.empty(len(token_offsets), dtype=np.int64)
     offsets[0] = n = 0
     for text in range(len(token_offsets) - 1):
@@ -194,9 +171,9 @@ def _hash_terms(
                         n += 1
             if 0 < prefix <= spans[token, 1] - spans[token, 0]:
                 state = _hash_word(codes, spans[token, 0], spans[token, 0] + prefix)
-                keys[n], first_tokens[n], forms[n] = state, token, _PREFIX
+                keys[n], first_tokens[n], forms[n] = state, token, PREFIX
                 n += 1
         offsets[text + 1] = n
     for term in range(n):
-        keys[term] = (_mix(keys[term], np.uint64(forms[term])) | _TOP_BIT) & ~SPARE
+        keys[term] = (_mix(keys[term], np.uint64(np.int64(forms[term]))) | _TOP_BIT) & ~SPARE
     return keys[:n], offsets, first_tokens[:n], forms[:n]

@@ -1,15 +1,22 @@
 """Fitting one classifier many times over, on other labels for the same rows."""
 
+from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from skda._threads import thread_map
-from skda.classify.base import class_scores
+from skda._threads import thread_count, thread_map
+from skda.classify.base import Rows, class_scores
+from skda.classify.products import ChosenRows
+from skda.classify.ridge import NaiveBayesRidge
 from skda.corpus.coded import object_array
 from skda.domains.routing import call_inner, fit_inner, takes_parameter
 from skda.domains.rows import domain_signs, take_rows
+
+# Smaller fits are mostly Python, so their threads would only wait for each other.
+_ENTRIES_FOR_THREADS = 150_000
 
 
 class Labeling(NamedTuple):
@@ -62,6 +69,8 @@ class Refitter:
         """Some rows' scores under a model of the labelling."""
         if np.count_nonzero(labeling.class_totals(len(self.classes)) > 1e-9) < 2:
             return np.zeros((len(rows), len(self.classes)))
+        if self._is_ridge:
+            return self._ridge_scores(labeling, rows)
         domains = domain_signs(self.target[rows])
         return centred_scores(self.fit(labeling), take_rows(self.X, rows), self.classes, domains)
 
@@ -70,11 +79,34 @@ class Refitter:
         order = self.random.permutation(len(rows))
         order = order[np.argsort(labeling.codes[rows[order]], kind="stable")]
         folds = [order[fold :: self.n_folds] for fold in range(min(self.n_folds, len(rows)))]
-        scores = np.empty((len(rows), len(self.classes)))
-        with thread_map(self.n_jobs) as run:
+        # Class by class, since numpy is slow to sum along rows of two or three.
+        scores = np.empty((len(rows), len(self.classes)), order="F")
+        with thread_map(self._n_threads) as run:
             parts = run(lambda fold: self.scores(labeling.without(rows[fold]), rows[fold]), folds)
         scores[np.concatenate(folds)] = np.concatenate(parts)
         return scores
+
+    @property
+    def _is_ridge(self) -> bool:
+        return type(self.estimator) is NaiveBayesRidge
+
+    @cached_property
+    def _n_threads(self) -> int:
+        n_threads = thread_count(self.n_jobs)
+        return 1 if self._is_ridge and self._ridge_matrix.nnz < _ENTRIES_FOR_THREADS else n_threads
+
+    @cached_property
+    def _ridge_matrix(self) -> Any:
+        return copy(self.estimator)._checked(self.X)
+
+    def _ridge_scores(self, labeling: Labeling, rows: np.ndarray) -> np.ndarray:
+        """The same scores. Checking and copying the rows would take longer than this fit does."""
+        seen = np.bincount(labeling.codes + 1, minlength=len(self.classes) + 1)[1:] > 0
+        codes = np.append(np.cumsum(seen) - 1, -1)[labeling.codes]
+        given = Rows(self.classes[seen], codes, self.target, labeling.weights)
+        model = copy(self.estimator)._fit_checked(self._ridge_matrix, given)
+        scores = class_scores(model._checked_scores(ChosenRows.of(self._ridge_matrix, rows)))
+        return _centred(scores, model.classes_, self.classes)
 
 
 def centred_scores(model: Any, X: Any, classes: np.ndarray, sample_domain: Any) -> np.ndarray:
@@ -83,8 +115,12 @@ def centred_scores(model: Any, X: Any, classes: np.ndarray, sample_domain: Any) 
         seen = class_scores(call_inner(model, "decision_function", X, sample_domain))
     else:
         seen = np.log(np.maximum(call_inner(model, "predict_proba", X, sample_domain), 1e-12))
-    scores = seen = seen.astype(float)
+    return _centred(seen, model.classes_, classes)
+
+
+def _centred(seen: np.ndarray, seen_classes: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    scores = seen = seen.astype(float, order="F")
     if seen.shape[1] < len(classes):
         scores = np.repeat(seen.min(axis=1, keepdims=True) - 1, len(classes), axis=1)
-        scores[:, np.searchsorted(classes, model.classes_)] = seen
+        scores[:, np.searchsorted(classes, seen_classes)] = seen
     return scores - scores.sum(axis=1, keepdims=True) / len(classes)

@@ -8,7 +8,6 @@ from scipy import sparse
 from sklearn.utils import Tags, check_scalar
 
 from skda._blas import one_blas_thread
-from skda._kernels import lean_kernel
 from skda.classify.base import (
     DecisionMixin,
     Rows,
@@ -17,6 +16,7 @@ from skda.classify.base import (
     read_matrix,
     read_rows,
 )
+from skda.classify.products import ChosenRows
 
 # Turns least-squares fits of 0 and 1 into rough log probabilities.
 _LOGIT_SCALE = 4.0
@@ -82,83 +82,75 @@ class NaiveBayesRidge(DecisionMixin, SoftmaxClassifier):
         self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
     ) -> "NaiveBayesRidge":
         """Fit on term counts, or better on their presence; unlabelled rows give the overlap."""
+        matrix = self._checked(X)
+        return self._fit_checked(matrix, read_rows(matrix, y, sample_weight, sample_domain))
+
+    def _checked(self, X: Any) -> sparse.csr_matrix:
         check_finite(self.alpha, "alpha", positive=True)
         for name in ("idf_power", "contrast_power", "overlap_power", "tol"):
             check_finite(getattr(self, name), name)
         check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
-        X = sparse.csr_matrix(read_matrix(self, X, reset=True))
-        rows = read_rows(X, y, sample_weight, sample_domain)
-        self.classes_ = rows.classes
-        squares = _squared(X)
-        overlap = _overlap(squares, rows)
-        # Rows have unit length, so a fitted intercept lets the model read a text's length.
-        fit_intercept = _alike_in_length(X, rows.target)
-        if not rows.labeled.all():
-            X = X[rows.labeled]
-            squares = _squared(X)
-        targets = rows.one_hot()[rows.labeled].astype(X.dtype)
-        weights = rows.weights[rows.labeled].astype(X.dtype)
-        self.scale_ = self._term_scale(squares, targets * weights[:, None])
-        self.scale_ *= overlap**self.overlap_power
-        lengths = np.sqrt(squares @ self.scale_**2)
+        return _canonical(read_matrix(self, X, reset=True))
+
+    def _fit_checked(self, X: sparse.csr_matrix, rows: Rows) -> "NaiveBayesRidge":
+        labeled = ChosenRows.of(X, np.flatnonzero(rows.labeled))
+        codes, weights = rows.codes[labeled.rows], rows.weights[labeled.rows].astype(X.dtype)
+        counts = labeled.summed_squares(codes, len(rows.classes), weights)
+        self.scale_ = self._term_scale(counts, weights.sum())
+        self.scale_ *= _overlap(ChosenRows.of(X), rows) ** self.overlap_power
+        targets = _LOGIT_SCALE * np.eye(len(rows.classes), dtype=X.dtype)
         if len(rows.classes) == 2:
             targets = np.diff(targets)
-        coef, intercept = self._solve(
-            X, _reciprocal(lengths), _LOGIT_SCALE * targets, weights, fit_intercept
-        )
-        self.coef_, self.intercept_ = coef.T, intercept
+        # Rows have unit length, so a fitted intercept lets the model read a text's length.
+        fit_intercept = _alike_in_length(X, rows.target)
+        coef, self.intercept_ = self._solve(labeled, targets[codes], weights, fit_intercept)
+        self.coef_, self.classes_ = coef.T, rows.classes
         return self
 
-    def _term_scale(self, squares: Any, class_weights: np.ndarray) -> np.ndarray:
-        counts = _column_sums(squares, class_weights)
-        totals, in_class = counts.sum(axis=0), counts.sum(axis=1, keepdims=True)
+    def _term_scale(self, counts: np.ndarray, total_weight: float) -> np.ndarray:
+        totals, in_class = counts.sum(axis=0), counts.sum(axis=1)
         shares = (in_class + 1) / (in_class + 1).sum()
         # Two pseudo-counts, split as the classes are, so that a term seen once says little.
-        log_rates = np.log(counts / shares + 2)
-        log_rates -= (shares * log_rates).sum(axis=0)
-        contrast = 2 * np.sqrt((shares * log_rates**2).sum(axis=0))
-        idf = 1 + np.log(np.maximum(class_weights.sum() / (1 + totals), 1))
+        log_rates = np.log(counts / shares[:, None] + 2)
+        log_rates -= shares @ log_rates
+        contrast = 2 * np.sqrt(shares @ log_rates**2)
+        idf = 1 + np.log(np.maximum(total_weight / (1 + totals), 1))
         return idf**self.idf_power * contrast**self.contrast_power * (totals > 0)
 
     def _solve(
-        self,
-        X: Any,
-        row_scale: np.ndarray,
-        targets: np.ndarray,
-        weights: np.ndarray,
-        fit_intercept: bool,
+        self, X: ChosenRows, targets: np.ndarray, weights: np.ndarray, fit_intercept: bool
     ) -> tuple[np.ndarray, np.ndarray]:
         """Conjugate gradients on every class at once, without a scaled copy of X."""
-        scale, row_scale = self.scale_[:, None], row_scale[:, None]
-        shares = weights / weights.sum()
-        row_factors, X_transposed = row_scale * weights[:, None], X.T
-
-        def pull_back(errors: np.ndarray) -> np.ndarray:
-            if fit_intercept:
-                errors = errors - shares @ errors
-            return scale * (X_transposed @ (row_factors * errors))
-
-        residual = pull_back(targets - shares @ targets)
+        scale, row_scale = self.scale_[:, None], _reciprocal(X.lengths(self.scale_))[:, None]
+        shares, row_factors = weights / weights.sum(), row_scale * weights[:, None]
+        intercept = shares @ targets
+        residual = scale * X.transposed_times(row_factors * (targets - intercept))
         solution, direction = np.zeros_like(residual), residual.copy()
         size = first_size = np.vdot(residual, residual)
         self.n_iter_ = 0
         while self.n_iter_ < self.max_iter and size > self.tol**2 * first_size:
-            curvature = pull_back(row_scale * (X @ (scale * direction))) + self.alpha * direction
+            change = row_scale * X.times(scale * direction)
+            mean = shares @ change * fit_intercept
+            curvature = scale * X.transposed_times(row_factors * (change - mean))
+            curvature += self.alpha * direction
             step = size / np.vdot(direction, curvature)
             solution += step * direction
+            intercept -= step * mean
             residual -= step * curvature
             before, size = size, np.vdot(residual, residual)
             direction = residual + size / before * direction
             self.n_iter_ += 1
-        coef = scale * solution
-        return coef, shares @ (targets - row_scale * (X @ coef) if fit_intercept else targets)
+        return scale * solution, intercept
 
     def _scores(self, X: Any) -> np.ndarray:
-        X = read_matrix(self, X, reset=False)
-        if not sparse.issparse(X):
-            X = sparse.csr_matrix(X)
-        lengths = _row_lengths(X, self.scale_)
-        return X @ self.coef_.T * _reciprocal(lengths)[:, None] + self.intercept_
+        return self._checked_scores(ChosenRows.of(_canonical(read_matrix(self, X, reset=False))))
+
+    def _checked_scores(self, X: ChosenRows) -> np.ndarray:
+        # Kernels do not check bounds, and these arrays may come from a file.
+        if not self.scale_.shape == self.coef_.shape[1:] == (X.n_columns,):
+            raise ValueError("The classifier's weights do not fit its features.")
+        row_scale = _reciprocal(X.lengths(self.scale_))
+        return X.times(self.coef_.T) * row_scale[:, None] + self.intercept_
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -166,42 +158,26 @@ class NaiveBayesRidge(DecisionMixin, SoftmaxClassifier):
         return tags
 
 
-def _squared(X: Any) -> Any:
-    return X if (X.data == 1).all() else X.power(2)
+def _canonical(X: Any) -> sparse.csr_matrix:
+    """A CSR matrix with at most one entry for each cell, since entries are squared."""
+    X = X if sparse.issparse(X) else sparse.csr_matrix(X)
+    if not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    return X
 
 
-def _column_sums(X: Any, memberships: np.ndarray) -> np.ndarray:
-    """``memberships.T @ X``, for rows that each belong to few groups."""
-    sums = np.zeros((memberships.shape[1], X.shape[1]), dtype=X.dtype)
-    _add_rows(X.indptr, X.indices, X.data, np.ascontiguousarray(memberships), sums)
-    return sums
-
-
-@lean_kernel
-def _add_rows(
-    bounds: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    memberships: np.ndarray,
-    sums: np.ndarray,
-) -> None:
-    for row in range(len(memberships)):
-        for group in range(len(sums)):
-            weight = memberships[row, group]
-            if weight != 0:
-                for at in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
-                    sums[group, np.uint64(columns[at])] += weight * values[at]
-
-
-def _overlap(squares: Any, rows: Rows) -> Any:
+def _overlap(X: ChosenRows, rows: Rows) -> Any:
     """The lesser of each term's rates in the labelled rows and in the target, over the greater."""
-    groups = np.column_stack([rows.labeled, rows.target, rows.labeled & rows.target])
-    labeled, target, labeled_target = _column_sums(squares, groups.astype(squares.dtype))
-    smaller = min(labeled.sum(), target.sum())
-    if not smaller:
+    groups = rows.labeled + 2 * rows.target
+    _, labeled, target, labeled_target = X.summed_squares(groups, 4, np.ones(len(groups)))
+    labeled += labeled_target
+    target += labeled_target
+    n_labeled, n_target = labeled.sum(), target.sum()
+    if not (smaller := min(n_labeled, n_target)):
         return 1
     # Both are brought to the smaller group's size, so that its chance gaps are smoothed away.
-    ratio = (labeled * (smaller / labeled.sum()) + 1) / (target * (smaller / target.sum()) + 1)
+    ratio = (labeled * (smaller / n_labeled) + 1) / (target * (smaller / n_target) + 1)
     # A target term needs no discount once labelled target rows have shown what it means.
     return np.minimum(np.maximum(ratio, labeled_target / (labeled_target + 3)), 1 / ratio)
 
@@ -212,15 +188,6 @@ def _alike_in_length(X: Any, target: np.ndarray) -> bool:
         return True
     lengths = np.log1p(np.diff(X.indptr))
     return abs(lengths[target].mean() - lengths[~target].mean()) < _ALIKE_LOG_LENGTH
-
-
-def _row_lengths(X: Any, scale: np.ndarray) -> np.ndarray:
-    """Each row's length once its columns are scaled."""
-    if X.nnz > len(scale):
-        return np.sqrt(_squared(X) @ scale**2)
-    # A few short texts should not pay for the whole vocabulary.
-    rows = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
-    return np.sqrt(np.bincount(rows, (X.data * scale[X.indices]) ** 2, X.shape[0]))
 
 
 def _reciprocal(lengths: np.ndarray) -> np.ndarray:

@@ -18,7 +18,8 @@ def build_table(keys: np.ndarray) -> np.ndarray:
 @kernel
 def _slot(table: np.ndarray, key: np.uint64) -> int:
     slot = np.int64(key >> np.uint64(SPARE_BITS)) & (len(table) - 1)
-    while table[slot, 0] != key and table[slot, 0] != 0:
+    # One test for "found or absent", since a branch for each would be unpredictable.
+    while min(table[slot, 0] ^ key, table[slot, 0]):
         slot = (slot + 1) & (len(table) - 1)
     return slot  # type: ignore[return-value]
 
@@ -47,6 +48,36 @@ def look_up_terms(
             n += table[slot, 0] != 0
         row_starts[text + 1] = n
     return columns[:n], row_starts, places[:n]
+
+
+def count_columns(
+    columns: np.ndarray, row_starts: np.ndarray, n_columns: int, binary: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each text's distinct columns in order, their counts unless ``binary``, and their number."""
+    # One sort does every text's, and narrow numbers sort twice as fast.
+    kind = np.uint32 if len(row_starts) * n_columns < 2**32 else np.uint64
+    firsts = np.arange(len(row_starts) - 1, dtype=kind) * n_columns
+    cells = firsts.repeat(row_starts[1:] - row_starts[:-1]) + columns.view(np.uint32)
+    cells.sort()
+    distinct, counts, sizes = _count_runs(cells, row_starts, firsts)
+    return distinct.copy(), counts[: 0 if binary else None].copy(), sizes
+
+
+@kernel
+def _count_runs(
+    cells: np.ndarray, row_starts: np.ndarray, firsts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    columns, counts = np.empty(len(cells), np.int32), np.empty(len(cells), np.float32)
+    sizes, n = np.empty(len(firsts), np.int64), 0
+    for text in range(len(firsts)):
+        start, run, last = n, 0, np.int64(-1)
+        for at in range(row_starts[text], row_starts[text + 1]):
+            column = np.int64(cells[at] - firsts[text])
+            n += column != last
+            run, last = run * (column == last) + 1, column
+            columns[n - 1], counts[n - 1] = column, run
+        sizes[text] = n - start
+    return columns[:n], counts[:n], sizes
 
 
 def count_texts(batches: Iterator[Batch]) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """Strings to sparse counts."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +14,9 @@ from sklearn.utils.validation import check_is_fitted
 from skda._caches import CachesMixin
 from skda._progress import progress
 from skda.classify.ngrams import Batch, TermSpec, term_batches
-from skda.classify.term_table import build_table, count_texts, look_up_terms
+from skda.classify.term_names import first_sightings, sort_lines, spell
+from skda.classify.term_table import build_table, count_columns, count_texts, look_up_terms
+from skda.corpus.coded import offsets_from
 
 
 class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator):
@@ -92,37 +95,30 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator):
         if not texts:
             raise ValueError("X holds no text.")
         keys = self._frequent_keys(texts)
-        table = build_table(keys)
-        terms = np.full(len(keys), None)
-        spelt = np.zeros(len(keys), dtype=bool)
-        blocks = []
+        table, unspelt = build_table(keys), np.ones(len(keys), dtype=bool)
+        found, spelt, lines = deque[tuple](), [], []
         for batch in self._batches(texts, "Counting terms"):
             columns, row_starts, places = look_up_terms(table, batch.keys, batch.offsets)
-            fresh = np.flatnonzero(~spelt[columns])
-            new, first = np.unique(columns[fresh], return_index=True)
-            terms[new], spelt[new] = batch.spell(places[fresh[first]], self.prefix), True
-            blocks.append((columns.copy(), row_starts))
-        order = np.array(sorted(range(len(keys)), key=terms.tolist().__getitem__))
-        self.keys_, self.terms_ = keys[order], "\n".join(terms[order])
+            firsts = first_sightings(columns, unspelt)
+            spelt.append(columns[firsts])
+            lines.append(spell(batch, places[firsts], int(self.prefix)))
+            found.append((columns.copy(), row_starts))
+        order, self.terms_ = sort_lines(b"".join(lines))
+        order = np.concatenate(spelt)[order]
+        self.keys_ = keys[order]
         self._clear_caches()
-        renumber = np.argsort(order).astype(np.int32)
-        blocks.reverse()
-        matrices = []
-        while blocks:
-            columns, row_starts = blocks.pop()
-            matrices.append(self._matrix(renumber[columns], row_starts))
-        return sparse.vstack(matrices, "csr")
+        renumber = np.empty(len(keys), dtype=np.int32)
+        renumber[order] = np.arange(len(keys))
+        blocks = (found.popleft() for _ in lines)  # each is freed once it is counted
+        return self._matrix((renumber.take(columns), starts) for columns, starts in blocks)
 
     def transform(self, X: Any) -> sparse.csr_matrix:
         """Count the known terms of each text."""
-        table = self._table
-        blocks = [
-            self._matrix(*look_up_terms(table, batch.keys, batch.offsets)[:2])
-            for batch in term_batches(checked_texts(X), self._spec())
-        ]
-        if not blocks:
+        table, texts = self._table, checked_texts(X)
+        if not texts:
             return sparse.csr_matrix((0, len(self.keys_)), dtype=np.float32)
-        return blocks[0] if len(blocks) == 1 else sparse.vstack(blocks, "csr")
+        batches = term_batches(texts, self._spec())
+        return self._matrix(look_up_terms(table, each.keys, each.offsets)[:2] for each in batches)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Each column's term."""
@@ -169,17 +165,17 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator):
             kept = kept[np.argsort(-n_texts[kept], kind="stable")[: self.max_features]]
         return keys[kept]
 
-    def _matrix(self, columns: np.ndarray, row_starts: np.ndarray) -> sparse.csr_matrix:
-        ones = np.ones(len(columns), dtype=np.float32)
-        shape = (len(row_starts) - 1, len(self.keys_))
-        counts = sparse.csr_matrix((ones, columns, row_starts), shape=shape)
-        counts.sum_duplicates()
+    def _matrix(self, blocks: Iterable[tuple[np.ndarray, np.ndarray]]) -> sparse.csr_matrix:
+        """From each batch's columns, and each of its texts' first one."""
+        counted = [count_columns(*block, len(self.keys_), self.binary) for block in blocks]
+        columns, counts, sizes = map(np.concatenate, zip(*counted, strict=True))
+        del counted
         if self.binary:
-            counts.data[:] = 1
-        if counts.nnz > 10_000:
-            # Summing leaves a batch's arrays at their first size.
-            counts = counts.copy()
-        return counts
+            counts = np.ones(len(columns), dtype=np.float32)
+        shape = (len(sizes), len(self.keys_))
+        matrix = sparse.csr_matrix((counts, columns, offsets_from(sizes)), shape=shape)
+        matrix.has_canonical_format = True
+        return matrix
 
     @cached_property
     def _table(self) -> np.ndarray:

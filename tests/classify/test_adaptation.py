@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import recall_score
@@ -182,3 +183,37 @@ def test_saved_models_predict_the_same(reviews, make, tmp_path):
 def test_bad_options_are_refused(options, message):
     with pytest.raises(ValueError, match=message):
         make_classifier(**options).fit(["x", "y"], ["a", "b"])
+
+
+class PlainRidge(NaiveBayesRidge):
+    """A subclass is refitted through ``fit``, as any classifier is."""
+
+
+@pytest.mark.parametrize("mix", [(0.5, 0.5), (0.5, 0.3, 0.2)])
+def test_the_ridges_quick_refits_equal_ordinary_ones(reviews, mix):
+    texts, labels = reviews("b", 100, mix)
+    data = {
+        "source": ([*texts, "odd one"], [*labels, -3]),  # some folds lack this class
+        "target": reviews("k", 20, mix, seed=1),
+        "unlabeled": reviews("k", 100, mix)[0],
+    }
+    quick, plain = (
+        fit(on_words(SelfTrainer(ridge)), **data) for ridge in (NaiveBayesRidge(), PlainRidge())
+    )
+    np.testing.assert_allclose(quick.predict_proba(texts), plain.predict_proba(texts), atol=1e-5)
+
+
+def test_the_ridge_adds_up_a_cells_repeated_entries():
+    repeated = sparse.csr_matrix((np.ones(5), [0, 0, 2, 1, 2], [0, 3, 5]))
+    ours, dense = (NaiveBayesRidge().fit(X, [0, 1]) for X in (repeated, repeated.toarray()))
+    np.testing.assert_allclose(ours.coef_, dense.coef_)
+    np.testing.assert_allclose(*(ours.decision_function(X) for X in (repeated, repeated.toarray())))
+    assert repeated.nnz == 5
+
+
+@pytest.mark.parametrize("spread", [0, 1, 300])
+def test_offsets_meet_a_mix_however_sure_the_logits(spread):
+    logits = spread * (np.random.default_rng(0).normal(size=(2000, 3)) + np.array([0, 1, -1]))
+    mix = np.array([0.7, 0.01, 0.29])
+    matched = softmax(logits + offsets_for_mix(logits, mix), axis=1)
+    assert matched.mean(axis=0) == pytest.approx(mix, abs=2e-3)

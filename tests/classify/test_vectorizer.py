@@ -10,6 +10,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
 
 from skda.classify import TextVectorizer
+from skda.classify.term_table import count_columns
 
 
 def terms(text, **options):
@@ -104,3 +105,20 @@ def test_bad_input_is_refused(texts, options, message):
 def test_transform_needs_a_fit():
     with pytest.raises(NotFittedError):
         TextVectorizer().transform(["a"])
+
+
+@pytest.mark.parametrize("prefix", [1, 3])
+def test_many_terms_that_begin_alike_are_in_alphabetical_order(prefix):
+    random = np.random.default_rng(0)
+    pieces = ["a", "a" * 20, "é", "刀", "𠮷", "^", "-", " "]
+    texts = ["".join(random.choice(pieces, 30)) for _ in range(200)]
+    words = TextVectorizer((1, 4), punctuation=True, opening=3, prefix=prefix).fit(texts)
+    names = words.get_feature_names_out().tolist()
+    assert len(names) > 2000
+    assert names == sorted(names)
+
+
+def test_counts_hold_where_rows_times_terms_pass_32_bits():
+    columns, starts = np.int32([7, 2**31 - 2, 7, 3, 3, 0]), np.int32([0, 3, 3, 3, 6])
+    found = count_columns(columns, starts, 2**31 - 1, binary=False)
+    assert [part.tolist() for part in found] == [[7, 2**31 - 2, 0, 3], [2, 1, 1, 2], [2, 0, 0, 2]]
