@@ -130,13 +130,21 @@ def _named(names: Sequence[str], ranks: Sequence[set[str]], columns: list[int]) 
 def text_candidates(names: Sequence[str], rows: Sequence[Row], columns: list[int]) -> list[int]:
     """The columns that may be the text; one, where that is evident."""
     cells = {at: _column(rows, at) for at in columns}
+    empty = [at for at in columns if not cells[at]]
     columns = [at for at in columns if cells[at]] or columns
     prose = [at for at in columns if _is_prose(cells[at])]
     # "ticket" or "post" is as often the name of a number.
     worded = [at for at in columns if any(re.search(r"\s|^\D+$", cell) for cell in cells[at])]
     if named := _named(names, _TEXT_NAMES, worded) or _named(names, _TEXT_NAMES[:1], columns):
         return named
+    if named := _named(names, _TEXT_NAMES[:1] if prose else _TEXT_NAMES, empty):
+        return named
     labels = _named(names, _LABEL_NAMES, columns)
+    # Ids or labels are no text, even where nothing else is.
+    unlikely = [at for at in labels if _is_closed(cells[at])]
+    unlikely += [at for at in columns if cells[at] and all(map(_NUMBER.fullmatch, cells[at]))]
+    if set(unlikely) == set(columns):
+        return []
     for candidates in (
         columns,
         [at for at in columns if at not in labels],

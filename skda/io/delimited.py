@@ -34,10 +34,12 @@ def iter_records(lines: Iterable[str], delimiter: str, path: FilePath) -> Iterat
     # Unlike a generator, this goes on after the file's end, for lines that were put back.
     feed = map(call, repeat(next_line))
     reader = csv.reader(feed, delimiter=delimiter, strict=True, skipinitialspace=True)
+    width = 0  # of the last record
     while item := (waiting.popleft() if waiting else next(numbered, None)):
         number, line = item
         if '"' not in line:
-            yield Row(number, line.split(delimiter))
+            yield (row := Row(number, line.split(delimiter)))
+            width = len(row.cells) if line else width
             continue
         waiting.appendleft(item)
         taken.clear()
@@ -48,7 +50,8 @@ def iter_records(lines: Iterable[str], delimiter: str, path: FilePath) -> Iterat
         if len(taken) > 1 and delimiter == "\t":
             # Much TSV is written with no quoting: lines that each have their tabs are rows.
             tabs = {text.count("\t") for _, text in taken if text}
-            if cells is None or (len(tabs) == 1 and tabs != {0}):
+            fits_better = cells is not None and len(cells) == width and tabs != {width - 1}
+            if cells is None or (len(tabs) == 1 and tabs != {0} and not fits_better):
                 cells = None
                 waiting.extendleft(reversed(taken[1:]))
         elif cells is None and delimiter != "\t" and (len(taken) > 1 or line.count('"') % 2):
@@ -58,7 +61,8 @@ def iter_records(lines: Iterable[str], delimiter: str, path: FilePath) -> Iterat
                 f'{limits.LINE_CHARACTERS:,} characters. Close it, and write a " inside it as "".',
                 number,
             )
-        yield Row(number, line.split(delimiter) if cells is None else cells)
+        yield (row := Row(number, line.split(delimiter) if cells is None else cells))
+        width = len(row.cells)
 
 
 def sample_records(lines: list[str], delimiter: str) -> list[Row]:

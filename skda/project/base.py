@@ -1,6 +1,6 @@
 """What the cross-language taggers share."""
 
-from collections.abc import Sized
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -86,5 +86,5 @@ class CrossLanguageTagger(FitOnlyMixin, TaggerMixin, BaseEstimator):
 
 
 def _holds_pairs(X: Any) -> bool:
-    first = next(iter(X), None) if isinstance(X, Sized) else None
+    first = next(iter(X), None) if isinstance(X, Collection) else None
     return isinstance(first, tuple | list) and any(isinstance(side, list) for side in first)

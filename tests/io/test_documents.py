@@ -125,6 +125,11 @@ def test_unquoted_tsv_keeps_its_quotation_marks(file):
     assert list(zip(*read_labeled(path), strict=True)) == rows
 
 
+def test_a_quoted_line_break_in_tsv_may_leave_as_many_tabs_on_each_line(file):
+    path = file('id\ttext\tlabel\n1\t"one\nmore"\ta\n2\tplain\tb\n', "f.tsv")
+    assert read_labeled(path) == (["one\nmore", "plain"], ["a", "b"])
+
+
 def test_raw_lines_are_not_taken_for_a_table(file):
     lines = ["Good, cheap", "Review, then buy", '"Bad", he said', "[1] Fine, really"]
     assert read_texts(file("\n\n".join(lines), "f.txt")) == lines
@@ -160,6 +165,8 @@ def test_a_json_array_on_one_line_may_pass_the_line_limit(file, monkeypatch):
         ("f.txt", "just one text\nand another\n", "no column of labels"),
         ("f.csv", "body,comment,label\na b c,d e f,x\n", "--text-column one of 'body', 'comment'"),
         ("f.csv", "text,topic,sentiment\na b,c,d\n", "--label-column one of 'topic', 'sentiment'"),
+        ("f.csv", "id,text,label\n1,,good\n2,,bad\n", "has no text"),
+        ("f.csv", "id,label\n1,a\n2,a\n3,b\n4,b\n", "which column holds the text"),
         ("f.csv", "text,label\nfine,a\nno, not fine,b\n", "line 3: the row has 3 cells"),
         ("f.csv", 'text,label\nfine,a\n"open,b\nmore,a\n', "line 3: a quoted cell"),
         ("f.jsonl", '{"text": "a", "label": 1}\n{"text": oops}\n', "line 2: .*not valid JSON"),
