@@ -6,8 +6,8 @@ from skda.corpus.coded import UNKNOWN, Corpus
 from skda.corpus.spans import Spans, span_positions
 from skda.corpus.tags import encode_tags
 from skda.project.carry import Ends
-from skda.tag.denoise_codes import MARK, ODD_CAPITAL, token_shapes
-from skda.tag.denoise_spans import over_spans, trim
+from skda.tag.denoising.codes import MARK, ODD_CAPITAL, token_shapes
+from skda.tag.denoising.spans import over_spans, trim
 
 _USUALLY = 0.8
 _SOMETIMES = 0.3

@@ -4,7 +4,7 @@ import numpy as np
 
 from skda.corpus.coded import UNKNOWN, Corpus, offsets_from
 from skda.corpus.spans import are_span_tags, find_spans
-from skda.tag.denoise_spans import wordings
+from skda.tag.denoising.spans import wordings
 
 _PLAIN_SENTENCE = 0.02
 

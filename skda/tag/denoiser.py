@@ -19,12 +19,12 @@ from skda.domains import call_inner, fit_inner, row_roles
 from skda.domains.wrapper import inner_has
 from skda.io import limits
 from skda.tag.base import TaggerMixin
-from skda.tag.denoise_changes import Change, list_changes, record_changes
-from skda.tag.denoise_codes import lower_forced_capitals, path_codes, token_shapes, vector_codes
-from skda.tag.denoise_noise import suited_threshold
-from skda.tag.denoise_spans import decide_spans, type_labels
-from skda.tag.denoise_tokens import Rules, decide_tokens
-from skda.tag.denoise_votes import Poll, Voters
+from skda.tag.denoising.changes import Change, list_changes, record_changes
+from skda.tag.denoising.codes import lower_forced_capitals, path_codes, token_shapes, vector_codes
+from skda.tag.denoising.noise import suited_threshold
+from skda.tag.denoising.spans import decide_spans, type_labels
+from skda.tag.denoising.tokens import Rules, decide_tokens
+from skda.tag.denoising.votes import Poll, Voters
 from skda.tag.features import fit_representation
 from skda.tag.metrics import tagging_score
 from skda.words import BrownClusters

@@ -11,8 +11,8 @@ import skda
 from skda.corpus import convert_tags
 from skda.domains import DomainSplit
 from skda.tag import CRFTagger, NgramDenoiser, TokenFeatures, span_f1, token_accuracy
-from skda.tag.denoise_codes import vector_codes
-from skda.tag.neighbours import find_neighbourhoods
+from skda.tag.denoising.codes import vector_codes
+from skda.tag.denoising.neighbours import find_neighbourhoods
 from skda.words import BrownClusters, WordVectors
 
 SLOTS = {

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skda.corpus.coded import UNKNOWN
-from skda.tag.denoise_votes import Poll
+from skda.tag.denoising.votes import Poll
 
 
 class Rules(NamedTuple):

@@ -6,8 +6,8 @@ import numpy as np
 
 from skda.corpus.coded import UNKNOWN, Corpus, offsets_from
 from skda.corpus.spans import Spans, sentence_starts, span_positions
-from skda.tag.denoise_tokens import Outcome, Rules
-from skda.tag.denoise_votes import Poll, count_labels, shares, without_own
+from skda.tag.denoising.tokens import Outcome, Rules
+from skda.tag.denoising.votes import Poll, count_labels, shares, without_own
 
 OUTSIDE = 0
 _SHARE_TO_FILL_A_TYPE = 0.6

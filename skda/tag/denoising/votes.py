@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from skda.corpus.coded import UNKNOWN, Corpus
-from skda.tag.denoise_codes import CODE_BITS, MARK, NO_CODE, SHAPE_BITS, spelling_codes
-from skda.tag.neighbours import find_neighbourhoods, pack
+from skda.tag.denoising.codes import CODE_BITS, MARK, NO_CODE, SHAPE_BITS, spelling_codes
+from skda.tag.denoising.neighbours import find_neighbourhoods, pack
 
 Field = tuple[np.ndarray, int]
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from skda.corpus.coded import UNKNOWN
 from skda.corpus.spans import Spans
-from skda.tag.denoise_spans import OUTSIDE, wordings
-from skda.tag.denoise_votes import Poll, count_labels
+from skda.tag.denoising.spans import OUTSIDE, wordings
+from skda.tag.denoising.votes import Poll, count_labels
 
 _SAMPLE_SIZE = 300_000
 _SUREST_SHARE = 0.4

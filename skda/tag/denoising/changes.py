@@ -7,8 +7,8 @@ import numpy as np
 
 from skda.corpus.coded import UNKNOWN, Corpus, object_array, offsets_from
 from skda.corpus.spans import Spans, span_positions
-from skda.tag.denoise_tokens import Outcome
-from skda.tag.denoise_votes import Poll
+from skda.tag.denoising.tokens import Outcome
+from skda.tag.denoising.votes import Poll
 
 _STEPS_TO_NEIGHBOURS = np.array([-1, 0, -2, 1])
 

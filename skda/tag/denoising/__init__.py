@@ -1,0 +1,1 @@
+"""The parts of ``NgramDenoiser``: from codes to neighbours, to their votes, to new tags."""
