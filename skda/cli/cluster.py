@@ -6,6 +6,7 @@ import skda
 from skda.cli import options
 from skda.cli.console import note, working_on
 from skda.io import limits
+from skda.io.conll import refuse_columns
 from skda.io.output import check_outputs
 from skda.io.sentences import iter_token_lists
 
@@ -30,6 +31,7 @@ def cluster(text: str, clusters: int, min_count: int, output: str, encoding: str
     PATHS has a line for each word, as wcluster writes it: bits TAB word TAB count.
     """
     check_outputs([output], [text])
+    refuse_columns(text, "Clusters need a sentence a line.")
     model = skda.BrownClusters(n_clusters=clusters, min_count=min_count)
     with working_on(text):
         model.fit(iter_token_lists(text, encoding))

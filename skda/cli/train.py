@@ -225,7 +225,8 @@ def tagger(
     source, labeled_target = reader.tagged(source_file), None
     if target is not None:
         file = ConllFile(reader.open(target), target_tag_column)
-        if target_tag_column is None and file.width == source_file.width and reader.tag_column:
+        is_alike = (file.width, file.token_at) == (source_file.width, source_file.token_at)
+        if target_tag_column is None and is_alike and reader.tag_column:
             file.tag_at = source_file.tag_at
         labeled_target = reader.tagged(file)
     sentences, tags = labeled_target or source

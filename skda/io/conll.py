@@ -10,31 +10,38 @@ from operator import itemgetter
 from sys import intern
 
 from skda.io.conll_lines import (
+    TOKEN_HEADERS,
     Block,
     are_numbered,
     column_lines,
     iter_sentence_blocks,
+    sentence_id_place,
     split_cells,
     without_empty_end,
 )
 from skda.io.errors import FilePath, InputError, quoted
 from skda.io.labels import SPAN_TAG, check_spellings, common_tag_spellings, label_key
-from skda.io.source import Source
+from skda.io.source import Source, suffix_of
 
 UNKNOWN_TAG = "_"
 _CONLLU = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
-_TOKEN_HEADERS = {"token", "tokens", "word", "words", "form"}
 _TAG_HEADERS = {"tag", "tags", "label", "labels", "ner", "pos"}
 _TOKEN_ID = re.compile(r"\d+(?:[-.]\d+)?")
 _METADATA = re.compile(r"# ?\w[\w .-]* =(?: .*)?")
-CONLL_SUFFIXES = {".conll", ".conllu", ".iob", ".iob2", ".bio"}
+_SUFFIXES = {".conll", ".conllu", ".iob", ".iob2", ".bio"}
 _SAMPLE_LINES = 2000
 _TOKEN_OF, _TAG_OF = itemgetter(0), itemgetter(1)
 
 
+def refuse_columns(path: FilePath, needed: str) -> None:
+    """Refuse a file that is named as CoNLL, whose lines would each pass for a text."""
+    if suffix_of(path) in _SUFFIXES:
+        raise InputError(path, f"it has a token a line, as for a tagger. {needed}")
+
+
 def looks_like_conll(source: Source, known_tags: Collection[str] = ()) -> bool:
     """Whether a file has a token a line rather than a sentence a line."""
-    if source.suffix in CONLL_SUFFIXES:
+    if source.suffix in _SUFFIXES or sentence_id_place(source.head_lines[0]) is not None:
         return True
     lines = "\n".join(source.head_lines).strip().split("\n")
     rows = [split_cells(line) for line in lines if line.strip() and not line.startswith("#")]
@@ -90,12 +97,11 @@ class ConllFile:
         self.is_conllu = self.numbered and self.width == len(_CONLLU)
         if self.is_conllu:
             self.names = _CONLLU
-        named = [at for at, name in enumerate(self.names) if name in _TOKEN_HEADERS]
+        named = [at for at, name in enumerate(self.names) if name in TOKEN_HEADERS]
         self.token_at = named[0] if named else int(self.numbered)
-        spaced = [row for row in body if "".join(row[self.token_at :][:1]).count(" ") > 1]
-        if len(spaced) > len(body) / 2:
-            problem = "it has a text a row, as for a classifier. A tagger needs a token a line."
-            raise InputError(self.path, problem)
+        if self.width == 2 and _has_tags_first(body):
+            self.token_at, tag_column = 1, tag_column or 1
+        self._check_tokens(body)
         self.tag_at = self._default_tag(body) if tag_column is None else self._find(tag_column)
         # Lines repeat, in plain files: each is split once, and equal tokens share one string.
         self._entry = lru_cache(maxsize=0 if self.numbered else 2**17)(self._parse_line)
@@ -117,7 +123,7 @@ class ConllFile:
         for number, cells in list(rows.items())[:5]:
             names = [label_key(cell) for cell in cells]
             below = [row for at, row in rows.items() if at > number]
-            if len(cells) < 2 or _TOKEN_HEADERS.isdisjoint(names):
+            if len(cells) < 2 or TOKEN_HEADERS.isdisjoint(names):
                 continue
             # "word NN" is no header: a header has a known name or stands alone, and never recurs.
             stands_out = not _TAG_HEADERS.isdisjoint(names) or (
@@ -128,12 +134,29 @@ class ConllFile:
                 return below
         return list(rows.values())
 
+    def _check_tokens(self, rows: list[list[str]]) -> None:
+        tokens = ["".join(row[self.token_at :][:1]) for row in rows]
+        if sum(token.count(" ") > 1 for token in tokens) > len(rows) / 2:
+            problem = "it has a text a row, as for a classifier. A tagger needs a token a line."
+        elif self.width > 3 and sum(len(row) == self.width for row in rows) < len(rows) / 2:
+            problem = (
+                "it seems to have a sentence a line. Give a token and its tag a line, with an "
+                "empty line after each sentence."
+            )
+        elif self.width > 2 and len(rows) > 20 and all(map(str.isdecimal, tokens)):
+            problem = (
+                f"column {self.token_at + 1} holds numbers, not tokens. Name the columns in a "
+                "first line, such as sentence_id, token, tag."
+            )
+        else:
+            return
+        raise InputError(self.path, problem)
+
     def _default_tag(self, rows: list[list[str]]) -> int | None:
         if self.is_conllu:
             return _CONLLU.index("upos")
         for at in range(self.width - 1, self.token_at, -1):
-            values = {row[at] for row in rows if len(row) > at} - {"", UNKNOWN_TAG}
-            if values and all(map(SPAN_TAG.fullmatch, values)):
+            if _span_tags_in(rows, at):
                 return at
         return self.width - 1 if self.width - 1 > self.token_at else None
 
@@ -223,6 +246,17 @@ class ConllFile:
         if check_spellings(spelling, self.path, "--tag-column"):
             tags = [list(map(spelling.get, row)) for row in tags]
         return sentences, tags
+
+
+def _span_tags_in(rows: list[list[str]], at: int) -> set[str]:
+    """A column's known values, if they are all span tags."""
+    values = {row[at] for row in rows if len(row) > at} - {"", UNKNOWN_TAG}
+    return values if all(map(SPAN_TAG.fullmatch, values)) else set()
+
+
+def _has_tags_first(rows: list[list[str]]) -> bool:
+    tags = _span_tags_in(rows, 0)
+    return "O" in tags and len(tags) > 1 and not _span_tags_in(rows, 1)
 
 
 def split_at_documents(block: Block, entries: list) -> list[list[tuple[str, str | None]]]:

@@ -1,16 +1,21 @@
 """The lines of a file in CoNLL columns, as blocks and cells."""
 
+import re
 from collections.abc import Iterable, Iterator
-from itertools import islice, takewhile
+from itertools import chain, groupby, islice, takewhile
 from typing import NamedTuple
 
 from skda.io import limits
 from skda.io.delimited import iter_records
 from skda.io.errors import FilePath
+from skda.io.labels import label_key
 from skda.io.rows import as_text
 from skda.io.sentences import check_sentence_length
 from skda.io.source import Source
 from skda.io.workbook import read_sheets
+
+TOKEN_HEADERS = {"token", "tokens", "word", "words", "form"}
+_SENTENCE_ID = re.compile(r"sent(?:ence)?[ _]?(?:#|id|idx|no|number)")
 
 
 class Block(NamedTuple):
@@ -50,9 +55,23 @@ def column_lines(source: Source) -> Iterator[str]:
     return source.lines()
 
 
+def sentence_id_place(header: str) -> int | None:
+    """The column that says which sentence a token is in, if a line names one and the tokens."""
+    names = [label_key(name).strip('"') for name in re.split("[\t;,]", header[:1000])]
+    places = (at for at, name in enumerate(names) if _SENTENCE_ID.fullmatch(name))
+    # A column of "tokens" beside the text is what skda predict adds to a row for each sentence.
+    return None if TOKEN_HEADERS.isdisjoint(names) or "text" in names else next(places, None)
+
+
 def iter_sentence_blocks(lines: Iterable[str], path: FilePath) -> Iterator[Block]:
-    """Each run of lines between empty ones."""
-    number, stream = 1, iter(lines)
+    """Each run of lines between empty ones, and with one sentence id if there are such."""
+    stream = iter(lines)
+    at = sentence_id_place(first := next(stream, ""))
+    stream = chain([first], stream)
+    return _between_empty_lines(stream, path, 1) if at is None else _by_id(stream, path, at)
+
+
+def _between_empty_lines(stream: Iterator[str], path: FilePath, number: int) -> Iterator[Block]:
     for first in stream:
         if first.strip():
             # This also takes the empty line that ends the block.
@@ -61,6 +80,23 @@ def iter_sentence_blocks(lines: Iterable[str], path: FilePath) -> Iterator[Block
             yield Block(number, block)
             number += len(block)
         number += 1
+
+
+def _by_id(stream: Iterator[str], path: FilePath, at: int) -> Iterator[Block]:
+    # An id may stand on its sentence's first line alone.
+    sentence = ""
+
+    def id_of(line: str) -> str:
+        nonlocal sentence
+        sentence = "".join(split_cells(line)[at : at + 1]) or sentence
+        return sentence
+
+    number = 1
+    for _, group in groupby(stream, id_of):
+        lines = list(islice(group, limits.SENTENCE_TOKENS + 1))
+        check_sentence_length(len(lines), path, number)
+        yield from _between_empty_lines(iter(lines), path, number)
+        number += len(lines)
 
 
 def are_numbered(rows: list[list[str]]) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from skda.io.columns import find_column, label_candidates, text_candidates
-from skda.io.conll import CONLL_SUFFIXES
+from skda.io.conll import refuse_columns
 from skda.io.errors import NO_TEXT, FilePath, InputError, quoted, warn
 from skda.io.labels import check_spellings, common_spellings
 from skda.io.regular import IrregularError, regular_columns
@@ -21,9 +21,8 @@ class Documents:
     """
 
     def __init__(self, source: Source, layout: Layout, labeled: bool, whole: bool = False) -> None:
-        if labeled and source.suffix in CONLL_SUFFIXES and not layout.names:
-            problem = "it has a token a line, as for a tagger. A classifier needs a text a row."
-            raise InputError(source.path, problem)
+        if not (layout.names or layout.form):
+            refuse_columns(source.path, "A classifier needs a text a row.")
         is_text = source.workbook is None and not source.is_folder
         self._text = source.spare_pieces() if whole and is_text else None
         self.table: Table = open_table(source, layout, labeled)
@@ -94,6 +93,8 @@ class Documents:
         cell = row.cells[at] if at < len(row.cells) else ""
         if type(cell) is str:
             return cell
+        if isinstance(cell, list) and len(cell) < 2:  # as labelling tools write one class
+            cell = next(iter(cell), None)
         if isinstance(cell, list | dict):
             problem = f"{self.describe([at])} holds a list or an object. It must be one value."
             raise InputError(self.path, problem, row.line)

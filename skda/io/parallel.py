@@ -1,5 +1,6 @@
 """Parallel text, and word links in ``i-j`` form."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -29,6 +30,8 @@ def read_parallel(
     for path, lines in ((source, left), (target, right)):
         if not any(map(str.strip, lines)):
             raise InputError(path, NO_TEXT)
+    if os.path.realpath(source) == os.path.realpath(target):
+        raise InputError(target, "it is given for both sides. Give its translation as one of them.")
     # Editors add empty lines at the end; those that have no partner are no sentences.
     for longer, shorter in ((left, right), (right, left)):
         while len(longer) > len(shorter) and not longer[-1].strip():

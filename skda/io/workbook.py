@@ -31,6 +31,9 @@ def read_sheets(content: bytes, path: FilePath) -> dict[str, Iterator[Row]]:
     with _reading(path), warnings.catch_warnings(action="ignore"):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             size = sum(part.file_size for part in archive.infolist())
+            if not any(name.startswith("xl/") for name in archive.namelist()):
+                problem = "this is a zip archive, but no .xlsx file. Unpack it, or save it as CSV."
+                raise InputError(path, problem)
         if size > limits.unpacked_limit(len(content)):
             raise InputError(
                 path,

@@ -40,6 +40,11 @@ def test_a_missing_file_and_swapped_arguments(run, classifier):
     assert "kitchen.txt: this is not a skda model" in message_of(swapped)
 
 
+def test_files_that_would_pass_for_sentences(run):
+    assert "a token a line" in message_of(run("cluster", "data/news.conll", status=2))
+    assert "both sides" in message_of(run("align", *["data/parallel.en"] * 2, status=2))
+
+
 def test_swapped_sides_of_parallel_text(run, tagger, tmp_path):
     sides = "data/parallel.es", "data/parallel.en"
     result = run("project", tagger, *sides, "-o", tmp_path / "m", status=2)

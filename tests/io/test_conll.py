@@ -3,7 +3,15 @@ import io
 import openpyxl
 import pytest
 
-from skda.io import InputError, InputWarning, limits, read_conll, read_labeled, write_conll
+from skda.io import (
+    InputError,
+    InputWarning,
+    limits,
+    read_conll,
+    read_labeled,
+    read_texts,
+    write_conll,
+)
 from skda.io.conll import looks_like_conll
 from skda.io.source import Source
 
@@ -46,6 +54,9 @@ def file(tmp_path):
         TABS.replace("\t", "\tX\tI-NP\t"),
         TABS.replace("\t", ";").replace("\n\n", "\n;\n"),
         TABS.replace(",", '","').replace("\t", ","),
+        "B-PER Ana\nO won\nO ,\n\nO #\nO 1\n",
+        'Sentence #,Word,Tag\nS1,Ana,B-PER\n,won,O\n,",",O\nS2,#,O\n,1,O\n',
+        "sentence_id\twords\tlabels\n0\tAna\tB-PER\n0\twon\tO\n0\t,\tO\n1\t#\tO\n1\t1\tO\n",
         "# id = 1\n1\tAna\tB-PER\t-\n2\twon\tO\t-\n3\t,\tO\t-\n\n1\t#\tO\t-\n2\t1\tO\t-\n",
     ],
 )
@@ -100,8 +111,10 @@ def test_tags_get_one_spelling(file):
         (CONLLU, "ner", "upos, xpos"),
         ("".join(f"a t{n}\n" for n in range(2001)), None, "2,000 distinct labels"),
         ("a X\n" * 3001, None, "line 1: .*3,000 tokens"),
+        ("a b c d\na b\na b c d e\nd c b a\na\n", None, "a sentence a line"),
+        ("7\tAna\tB-PER\n7\twon\tO\n" * 20, None, "numbers, not tokens"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_faults_are_named(file, monkeypatch, text, column, message):
     monkeypatch.setattr(limits, "SENTENCE_TOKENS", 3000)
@@ -114,6 +127,8 @@ def test_faults_are_named(file, monkeypatch, text, column, message):
     [
         (TABS, True),
         (CONLLU, True),
+        ("sentence_id,word\n0,Ana\n0,won\n", True),
+        ("sentence_id,text,tokens\n0,Ana won,2\n", False),
         ("Ana B-PER\nwon O\n", True),
         ("Ana\nwon\n.\n\nShe\nleft\n", True),
         ("Ana won\nShe left\n", False),
@@ -142,6 +157,7 @@ def test_an_unlabelled_sentence_is_written_with_unknown_tags(tmp_path):
     assert read_conll(tmp_path / "f")[1] == [["X"], [None, None]]
 
 
-def test_tagged_sentences_are_not_taken_for_documents():
+@pytest.mark.parametrize("read", [read_labeled, read_texts])
+def test_tagged_sentences_are_not_taken_for_documents(read):
     with pytest.raises(InputError, match="as for a tagger"):
-        read_labeled("data/news.conll")
+        read("data/news.conll")
