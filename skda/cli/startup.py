@@ -1,6 +1,6 @@
 """Importing scikit-learn in half the time, since that is most of a short command.
 
-It loads pandas and much of SciPy in case they are needed, which for a command they seldom are.
+It loads pandas, rich and much of NumPy and SciPy, which a command seldom needs.
 """
 
 import sys
@@ -11,6 +11,8 @@ from typing import Any
 
 # Each with what scikit-learn imports from it by name, only to call it later if ever.
 _SELDOM_USED = {
+    "numpy.f2py": (),
+    "numpy.testing": (),
     "scipy.integrate": ("trapezoid",),
     "scipy.interpolate": ("BSpline",),
     "scipy.optimize": ("linprog",),
@@ -20,17 +22,19 @@ _SELDOM_USED = {
 
 
 def import_scikit_learn() -> None:
-    """Import it without them. Both still load for whatever goes on to use them."""
-    if {"scipy", "pandas"} & sys.modules.keys():
+    """Import it without them. All still load for whatever goes on to use them."""
+    if "numpy" in sys.modules:
         return
     for name, functions in _SELDOM_USED.items():
         _defer(name, functions)
-    modules: dict[str, Any] = sys.modules
-    modules["pandas"] = None  # as if it were not installed
+    # As if these were not installed.
+    hidden: dict[str, Any] = dict.fromkeys({"pandas", "rich"} - sys.modules.keys())
+    sys.modules.update(hidden)
     try:
-        import_module("sklearn.base")
+        import_module("sklearn.pipeline")
     finally:
-        del modules["pandas"]
+        for name in hidden:
+            del sys.modules[name]
 
 
 def _defer(name: str, functions: tuple[str, ...]) -> None:
@@ -40,6 +44,8 @@ def _defer(name: str, functions: tuple[str, ...]) -> None:
     """
     spec: Any = find_spec(name)
     module = sys.modules[name] = module_from_spec(spec)
+    package, _, short_name = name.rpartition(".")
+    setattr(sys.modules[package], short_name, module)
 
     def load(attribute: str) -> Any:
         if vars(module).pop("__getattr__", None):

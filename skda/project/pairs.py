@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
+from operator import index
 from typing import Any
 
 import numpy as np
@@ -154,10 +155,10 @@ def _link_list(row: Any, number: int) -> Any:
 
 
 def _whole_number_pairs(links: Any) -> np.ndarray | None:
-    if not len(links):
-        return np.empty((0, 2), dtype=np.int64)
     try:
-        array = np.array(list(links))
-    except ValueError:
+        if not set(map(len, links)) <= {2}:
+            return None
+        ends = map(index, chain.from_iterable(links))
+        return np.fromiter(ends, np.int64, 2 * len(links)).reshape(-1, 2)
+    except (TypeError, OverflowError):
         return None
-    return array.astype(np.int64) if array.dtype.kind in "iu" and array.shape[1:] == (2,) else None

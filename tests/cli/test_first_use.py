@@ -41,11 +41,13 @@ import sys
 from skda.cli.startup import import_scikit_learn
 import_scikit_learn()
 import skda.classify, skda.tag
-assert not {"pandas", "scipy.stats._stats_py", "sklearn.metrics"} & set(sys.modules)
+unused = {"pandas", "rich", "numpy.f2py.f2py2e", "scipy.stats._stats_py", "sklearn.metrics"}
+assert not unused & set(sys.modules)
 from sklearn.metrics import roc_auc_score
 from scipy import stats
+from numpy.testing import assert_equal
 import pandas
-assert roc_auc_score([0, 1, 0, 1], pandas.Series([1, 2, 3, 4])) == 0.75
+assert_equal(roc_auc_score([0, 1, 0, 1], pandas.Series([1, 2, 3, 4])), 0.75)
 assert stats.norm.cdf(0) == 0.5 and stats.rankdata([5, 3]).tolist() == [2, 1]
 """
     subprocess.run([sys.executable, "-c", code], check=True)
