@@ -91,7 +91,7 @@ def align(
     "--labeled",
     type=options.FILE,
     metavar="FILE",
-    help="The tagged sentences that MODEL learned from, which make the result better.",
+    help="The tagged sentences that MODEL learned from, which can make the result better.",
 )
 @options.unlabeled
 @click.option(
