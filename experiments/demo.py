@@ -4,12 +4,11 @@ import json
 import shlex
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from experiments.harness import RESULTS
+from experiments.harness import RESULTS, write_lines
 from skda.io import datasets, write_conll
-from skda.io.output import write_text
 from skda.io.table_writer import write_table
 
 OUT = RESULTS / "demo"
@@ -70,12 +69,6 @@ def on_the_sample() -> None:
     show_entities(model, "Marta Novak trabaja para Norvex en Londres.")
 
 
-def _lines(name: str, lines: Iterable[str]) -> Path:
-    with write_text(OUT / name) as file:
-        file.writelines(f"{line}\n" for line in lines)
-    return OUT / name
-
-
 def _reviews(domain: str) -> Path:
     rows = zip(*datasets.load_amazon(domain), strict=True)
     write_table(OUT / f"{domain}.jsonl", "jsonl", ["text", "label"], rows)
@@ -96,7 +89,7 @@ def on_real_corpora() -> None:
         print("\n== Classify real Amazon reviews: books to kitchen\n")
         books, raw = (
             _reviews("books"),
-            _lines("kitchen.txt", datasets.load_amazon_unlabeled("kitchen")),
+            write_lines(OUT / "kitchen.txt", datasets.load_amazon_unlabeled("kitchen")),
         )
         model = adapt("classifier", "kitchen", books, raw, _reviews("kitchen"), compare=True)
         skda("report", books, raw, "--model", model, "-o", OUT / "report.html")
@@ -108,7 +101,10 @@ def on_real_corpora() -> None:
     if _holds("parallel/en-es/news-commentary.tok.es", "conll2002/esp.testb"):
         print(f"== Project that tagger into Spanish, over only {_PAIRS:,} sentence pairs\n")
         english, spanish = datasets.load_parallel("es", "news-commentary.tok")
-        sides = _lines("pairs.en", english[:_PAIRS]), _lines("pairs.es", spanish[:_PAIRS])
+        sides = (
+            write_lines(OUT / "pairs.en", english[:_PAIRS]),
+            write_lines(OUT / "pairs.es", spanish[:_PAIRS]),
+        )
         flags = ["--tokenized", "--labeled", str(news)]
         project("spanish", tagger, *sides, _tagged("conll2002-es", "test"), *flags)
 

@@ -7,7 +7,8 @@ from itertools import chain
 from typing import Any
 
 from skda.cli.console import note
-from skda.io.conll import ConllFile, looks_like_conll
+from skda.io.conll import ConllFile
+from skda.io.conll_columns import looks_like_conll
 from skda.io.documents import Documents
 from skda.io.errors import InputError, display_name
 from skda.io.sentences import tokenize_lines

@@ -25,6 +25,24 @@ def select_rows(offsets: np.ndarray, rows: Any) -> tuple[np.ndarray, np.ndarray]
     return np.repeat(starts - selected[:-1], lengths) + np.arange(selected[-1]), selected
 
 
+def rows_at(offsets: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """The row that each flat position lies in."""
+    return np.searchsorted(offsets, positions, side="right") - 1
+
+
+def row_totals(offsets: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Each row's sum of one integer or boolean a position."""
+    return np.diff(offsets_from(values)[offsets])
+
+
+def cut_evenly(offsets: np.ndarray, n_pieces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The offsets once each row is cut into some equal pieces, and each piece's row."""
+    rows = np.repeat(np.arange(len(n_pieces)), n_pieces)
+    places = np.arange(len(rows)) - offsets_from(n_pieces)[rows]
+    starts = offsets[rows] + places * np.diff(offsets)[rows] // n_pieces[rows]
+    return np.append(starts, offsets[-1]), rows
+
+
 def sample_rows(rows: np.ndarray, lengths: np.ndarray, n_tokens: float, rng: Any) -> np.ndarray:
     """Random rows of about ``n_tokens`` in all, or all of them, in random order."""
     rows = rng.permutation(rows)

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from skda.io.conll import UNKNOWN_TAG, ConllFile
+from skda.io.conll import ConllFile
+from skda.io.conll_columns import UNKNOWN_TAG
 from skda.io.conll_lines import Block
 from skda.io.errors import FilePath
 from skda.io.labels import SPAN_TAG

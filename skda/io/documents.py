@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from skda.io.columns import find_column, label_candidates, text_candidates
-from skda.io.conll import refuse_columns
+from skda.io.conll_columns import refuse_columns
 from skda.io.errors import NO_TEXT, FilePath, InputError, quoted, warn
 from skda.io.labels import check_spellings, common_spellings
 from skda.io.regular import IrregularError, regular_columns

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from skda.corpus.coded import rows_at
 from skda.corpus.spans import find_spans
 from skda.corpus.tags import encode_tags
 from skda.corpus.tokenizer import token_offsets
@@ -20,7 +21,7 @@ def find_entities(texts: Sequence[str], sentences: Sequence, tags: Sequence) -> 
     """
     coded = encode_tags(tags)
     spans = find_spans(coded)
-    rows = np.searchsorted(coded.offsets, spans.starts, side="right") - 1
+    rows = rows_at(coded.offsets, spans.starts)
     table = [
         rows,
         spans.starts - coded.offsets[rows],

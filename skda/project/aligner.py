@@ -13,7 +13,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from skda._progress import progress
 from skda._threads import thread_count, thread_map
-from skda.corpus.coded import Corpus, encode, index_of, look_up, object_array, offsets_from
+from skda.corpus.coded import (
+    Corpus,
+    cut_evenly,
+    encode,
+    index_of,
+    look_up,
+    object_array,
+)
 from skda.project.agreement import Side, align_pairs
 from skda.project.hmm import N_NEAR, REACH
 from skda.project.in_step import check_in_step
@@ -233,11 +240,4 @@ def _estimate_moves(counts: np.ndarray) -> np.ndarray:
 def _cut_long_pairs(source: Corpus, target: Corpus) -> np.ndarray:
     """Both sides' offsets once long pairs are cut into equal pieces, which keeps time linear."""
     n_pieces = np.maximum(source.lengths, target.lengths) // (_LONGEST_PIECE + 1) + 1
-    rows = np.repeat(np.arange(len(source)), n_pieces)
-    ends = np.arange(len(rows)) - offsets_from(n_pieces)[rows] + 1
-    return np.array(
-        [
-            np.append(0, side.offsets[rows] + side.lengths[rows] * ends // n_pieces[rows])
-            for side in (source, target)
-        ]
-    )
+    return np.array([cut_evenly(side.offsets, n_pieces)[0] for side in (source, target)])

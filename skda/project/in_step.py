@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skda.corpus.coded import Corpus, offsets_from
+from skda.corpus.coded import Corpus, row_totals
 from skda.project.pairs import LinkError, Pairs
 
 _FEWEST_PAIRS, _STRETCH = 50, 100
@@ -38,8 +38,7 @@ def check_in_step(pairs: Pairs) -> None:
 
 def _characters(side: Corpus) -> np.ndarray:
     side = side.without_columns()
-    of_tokens = side.translate(np.array(list(map(len, side.words))))
-    return np.diff(offsets_from(of_tokens)[side.offsets])
+    return row_totals(side.offsets, side.translate(np.array(list(map(len, side.words)))))
 
 
 def _agreement(logs: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skda.corpus.coded import UNKNOWN, Corpus, offsets_from
+from skda.corpus.coded import UNKNOWN, Corpus, offsets_from, row_totals, rows_at
 from skda.corpus.spans import are_span_tags, find_spans
 from skda.tag.denoising.spans import wordings
 
@@ -20,10 +20,10 @@ def most_telling(
         positions = np.flatnonzero(tags.ids != UNKNOWN)
         items = text.ids[positions]
     novelty = np.minimum(1, 3 / np.bincount(items)[items]) ** 0.7
-    rows = np.searchsorted(text.offsets, positions, side="right") - 1
+    rows = rows_at(text.offsets, positions)
     worth = np.bincount(rows, novelty, len(text)) + _PLAIN_SENTENCE
     # Exponential keys over weights give a weighted sample without replacement.
     order = np.argsort(rng.exponential(size=len(text)) * np.sqrt(text.lengths) / worth)
-    order = order[np.diff(offsets_from(tags.ids != UNKNOWN)[tags.offsets])[order] > 0]
+    order = order[row_totals(tags.offsets, tags.ids != UNKNOWN)[order] > 0]
     chosen = np.sort(order[offsets_from(text.lengths[order])[:-1] < max_tokens])
     return text[chosen], tags[chosen]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from skda.corpus.coded import UNKNOWN, Corpus, index_of, look_up, offsets_from
+from skda.corpus.coded import UNKNOWN, Corpus, index_of, look_up, offsets_from, rows_at
 from skda.corpus.spans import Spans, are_span_tags, detect_scheme, find_spans, rewrite_tags
 from skda.corpus.tags import encode_tags
 
@@ -70,7 +70,7 @@ def span_outcomes(sides: Sequence[Corpus]) -> Outcomes:
         return kinds
 
     truth, *guesses = map(labels_at_places, found)
-    rows = np.searchsorted(offsets, places // stride, side="right") - 1
+    rows = rows_at(offsets, places // stride)
     return Outcomes(labels, len(offsets) - 1, rows, truth, guesses)
 
 

@@ -12,7 +12,7 @@ from skda.io import (
     read_texts,
     write_conll,
 )
-from skda.io.conll import looks_like_conll
+from skda.io.conll_columns import looks_like_conll
 from skda.io.source import Source
 
 CLEAN = ([["Ana", "won", ","], ["#", "1"]], [["B-PER", "O", "O"], ["O", "O"]])
