@@ -16,7 +16,7 @@ _ENCODINGS = (
 _PRIOR: dict = {"cp1252": 0.02, "mac-roman": 0.019}
 _ASCII = bytes(range(128))
 _ASCII_LINE = re.compile(rb"(?m)^[\1-\11\13-\177]*+\n")
-_EXCERPT = re.compile(r".{0,15}[^\0-\177].{0,20}")
+_EXCERPT = re.compile(r"[ -~]{0,15}[^\0-\177][^\r\n]{0,20}")
 
 
 def decode_blocks(blocks: Iterable[bytes], path: FilePath, encoding: str | None) -> Iterator[str]:
