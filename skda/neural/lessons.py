@@ -7,7 +7,6 @@ import numpy as np
 from skda.corpus.coded import Corpus, index_of, look_up, offsets_from, select_rows
 from skda.corpus.spans import detect_scheme
 from skda.corpus.tags import encode_tags
-from skda.domains import row_roles
 from skda.tag.base import Examples
 from skda.tag.container import SentenceFeatures
 from skda.tag.tag_sets import working_tags
@@ -69,11 +68,8 @@ class Lessons:
     def __init__(self, X: Any, y: Any, sample_weight: Any, sample_domain: Any) -> None:
         self.given = Corpus.from_sentences(X)
         examples = Examples.checked(SentenceFeatures(self.given, None), y, sample_weight)
-        known, usable = examples.with_known_tags(), examples.usable()
-        self.has_tags = known
-        in_target = ~known if sample_domain is None else row_roles(y, sample_domain).target
-        groups = {d: np.flatnonzero(usable & (in_target == d)) for d in (SOURCE, TARGET)}
-        groups = {domain: rows for domain, rows in groups.items() if len(rows)}
+        self.has_tags = known = examples.with_known_tags()
+        in_target, groups = examples.by_domain(sample_domain)
         self._code_tags(examples.tags, list(groups.values()))
         weights = examples.weights.copy()
         for rows in filter(len, [*groups.values(), np.flatnonzero(~known & (weights > 0))]):

@@ -13,7 +13,7 @@ from skda.neural import batches, crf
 from skda.neural.base import NeuralEstimator
 from skda.neural.lessons import SOURCE, TARGET, Lessons, TagSet
 from skda.neural.training import Task
-from skda.tag.base import TaggerMixin
+from skda.tag.base import TaggerMixin, marginal_dicts
 from skda.tag.metrics import tagging_score
 from skda.tag.respelling import tag_lists
 from skda.tag.tag_sets import written_marginals, written_tags
@@ -125,8 +125,8 @@ class NeuralTagger(TaggerMixin, NeuralEstimator):
 
         def dicts(text: Corpus, chances: np.ndarray, tag_set: TagSet) -> np.ndarray:
             names = written_tags(tag_set.tags, tag_set.scheme)
-            rows = written_marginals(chances, tag_set.tags, tag_set.scheme).tolist()
-            return text.split(object_array([dict(zip(names, p, strict=True)) for p in rows]))
+            written = written_marginals(chances, tag_set.tags, tag_set.scheme)
+            return marginal_dicts(text, names, written)
 
         return self._by_domain(X, sample_domain, dicts, probabilities=True)
 

@@ -9,7 +9,6 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from skda.corpus.coded import Corpus, object_array, sample_rows
-from skda.domains import row_roles
 from skda.tag.base import Examples, MarginalsMixin
 from skda.tag.container import SentenceFeatures
 from skda.tag.crf import CRFTagger
@@ -113,11 +112,8 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         check_scalar(self.confidence, "confidence", Real, min_val=0, max_val=1)
         check_scalar(self.max_raw_tokens, "max_raw_tokens", Integral, min_val=0)
         examples = Examples.checked(X, y, sample_weight)
-        labeled = examples.with_known_tags()
-        in_target = ~labeled if sample_domain is None else row_roles(y, sample_domain).target
-        usable = examples.usable()
-        groups = [np.flatnonzero(usable & side) for side in (~in_target, in_target)]
-        groups = [rows for rows in groups if len(rows)]
+        in_target, by_domain = examples.by_domain(sample_domain)
+        groups = list(by_domain.values())
         schemes, tags = working_tags([examples.tags[rows].compact() for rows in groups])
         self.scheme_ = schemes[-1]
 
@@ -125,7 +121,7 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         lessons.add(groups[0], tags[0], 1.0)
         self.source_crf_: CRFTagger | None = None
         self.crf_, self.strategy_ = self._train(lessons), "plain"
-        raw = np.flatnonzero(~labeled & in_target & (examples.tags.lengths > 0))
+        raw = np.flatnonzero(~examples.with_known_tags() & in_target & (examples.tags.lengths > 0))
         if len(groups) == 2:
             self._add_target(examples, groups, tags)
         elif len(raw) and self.max_raw_tokens and not in_target[groups[0]].any():
@@ -135,15 +131,19 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """The best tag list for each target sentence, in a 1-D object array."""
-        check_is_fitted(self, "classes_")
-        tags = self.crf_.predict_coded(self._with_guesses(SentenceFeatures.of(X)))
-        return tag_lists(tags, self.scheme_)
+        features = self._read(X)
+        return tag_lists(self.crf_.predict_coded(features), self.scheme_)
 
     def marginal_matrix(self, X: Any) -> np.ndarray:
         """Tag probabilities of shape (n_tokens, n_tags). In IOB1, ``I-`` includes ``B-``."""
-        check_is_fitted(self, "classes_")
-        marginals = self.crf_.marginal_matrix(self._with_guesses(SentenceFeatures.of(X)))
+        features = self._read(X)
+        marginals = self.crf_.marginal_matrix(features)
         return written_marginals(marginals, self.crf_.classes_.tolist(), self.scheme_)
+
+    def _read(self, X: Any) -> SentenceFeatures:
+        if not hasattr(self, "classes_"):  # the check alone would show on one sentence
+            check_is_fitted(self, "classes_")
+        return self._with_guesses(SentenceFeatures.of(X))
 
     def _train(self, lessons: _Lessons) -> CRFTagger:
         features, tags, weights = lessons.gathered()
@@ -162,12 +162,15 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
     def _self_train(self, lessons: _Lessons, raw: np.ndarray) -> None:
         rng = check_random_state(self.random_state)
         raw = np.sort(sample_rows(raw, lessons.examples.tags.lengths, self.max_raw_tokens, rng))
-        features = lessons.examples.features[raw]
+        lessons.add(raw, self._sure_tags(lessons.examples.features[raw]), 1.0)
+        del self.crf_  # to make room for the larger one
+        self.crf_, self.strategy_ = self._train(lessons), "self-training"
+
+    def _sure_tags(self, features: SentenceFeatures) -> Corpus:
         best = self.crf_.predict_coded(features)
         chances = self.crf_.marginal_matrix(features)[np.arange(len(best.ids)), best.ids]
         sure = np.where(chances >= self.confidence, best.ids, -1).astype(np.int32)
-        lessons.add(raw, Corpus(best.words, sure, best.offsets), 1.0)
-        self.crf_, self.strategy_ = self._train(lessons), "self-training"
+        return Corpus(best.words, sure, best.offsets)
 
     def _with_guesses(self, features: SentenceFeatures) -> SentenceFeatures:
         source = self.source_crf_
@@ -175,5 +178,5 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
             return features
         marginals = source.marginal_matrix(features)
         guesses = _GUESS_SCALE * marginals * (marginals >= _LEAST_GUESS)
-        names = [f"source:{tag}" for tag in source.classes_]
+        names = [f"source:{tag}" for tag in source.classes_.tolist()]
         return features.with_named([NamedAttributes.from_matrix(names, guesses)])

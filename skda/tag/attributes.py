@@ -7,11 +7,17 @@ from typing import Any
 import numpy as np
 
 from skda.corpus.coded import UNKNOWN, Corpus, index_of, look_up, offsets_from
-from skda.tag.compounds import CompoundTable, compound_keys, context_ids, find_compounds
+from skda.tag.compounds import (
+    CompoundTable,
+    compound_keys,
+    context_ids,
+    find_compounds,
+    list_contexts,
+)
 from skda.tag.container import BOUNDARY, SentenceFeatures, Template, template_name
 from skda.tag.design import ONES, Design, Entries
 from skda.tag.named import NamedAttributes
-from skda.tag.properties import Column
+from skda.tag.properties import Column, one_by_one
 
 _NUMBER = ""  # the one value of a numeric property
 _Words = tuple[np.ndarray, np.ndarray]  # each word's value ids, and amounts, by property
@@ -41,7 +47,7 @@ class AttributeIndex:
             name: [value for value in dict.fromkeys(column) if value is not None]
             if isinstance(column, list)
             else [_NUMBER]
-            for name, column in columns.items()
+            for name, column in one_by_one(columns).items()
         }
         if "word" in self.values:
             self.values["word"] = list(dict.fromkeys([*self.values["word"], BOUNDARY]))
@@ -79,12 +85,16 @@ class AttributeIndex:
         return {name: index_of(values) for name, values in self.values.items()}
 
     @cached_property
+    def _places(self) -> dict[str, int]:
+        return index_of(self.values)
+
+    @cached_property
     def _offsets(self) -> list[int]:
         return sorted({offset for template in self.singles for _, offset in template})
 
     def _slots(self, templates: list[Template]) -> list:
         """Templates as places among the properties and the offsets."""
-        properties, offsets = index_of(self.values), index_of(self._offsets)
+        properties, offsets = self._places, index_of(self._offsets)
         return [[(properties[name], offsets[offset]) for name, offset in t] for t in templates]
 
     @cached_property
@@ -96,8 +106,8 @@ class AttributeIndex:
         """Each one-slot template's property and first attribute, and where each offset's begin."""
         properties, offsets = np.array(self._slots(self.singles), dtype=int).reshape(-1, 2).T
         sizes = np.array([len(values) for values in self.values.values()], dtype=int)[properties]
-        starts = np.searchsorted(offsets, np.arange(len(self._offsets)))
-        return properties, offsets_from(sizes).astype(np.int32), starts
+        starts = np.searchsorted(offsets, np.arange(len(self._offsets) + 1))
+        return properties.copy(), offsets_from(sizes).astype(np.int32), starts
 
     @cached_property
     def _table(self) -> CompoundTable:
@@ -121,25 +131,23 @@ class AttributeIndex:
 
     def _code_words(self, columns: dict[str, Column], corpus: Corpus) -> _Words:
         """A row for each word, and a last one for what lies beyond a sentence."""
-        shape = (len(self.values), len(corpus.words) + 1)
+        shape = (len(corpus.words) + 1, len(self.values))
         codes, amounts = np.full(shape, UNKNOWN, dtype=np.int32), np.ones(shape, dtype=np.float32)
-        # Columns are gathered by kind, since a call of numpy for each would slow short texts.
-        categorical, numeric = {}, {}
-        for place, (name, ids) in enumerate(self._value_ids.items()):
-            if type(column := columns[name]) is list:
-                categorical[place] = map(ids.get, column, repeat(UNKNOWN))
-            elif _NUMBER in ids:
-                numeric[place] = column
-        size = len(categorical) * len(corpus.words)
-        found = np.fromiter(chain.from_iterable(categorical.values()), np.int32, size)
-        codes[list(categorical), :-1] = found.reshape(len(categorical), len(corpus.words))
-        if numeric:
-            places = np.array(list(numeric))
-            numbers = np.concatenate(list(numeric.values())).reshape(len(places), len(corpus.words))
-            codes[places, :-1], amounts[places, :-1] = np.where(numbers, 0, UNKNOWN), numbers
+        # Strings are coded together, since a call of numpy for each column would slow short texts.
+        places, coded = [], []
+        for name, column in columns.items():
+            if isinstance(column, list):
+                places.append(self._places[name])
+                coded.append(map(self._value_ids[name].get, column, repeat(UNKNOWN)))
+            elif _NUMBER in self._value_ids[first := name.format(0) if column.ndim > 1 else name]:
+                numbers = column if column.ndim > 1 else column[:, None]
+                own = slice(self._places[first], self._places[first] + numbers.shape[1])
+                codes[:-1, own], amounts[:-1, own] = np.where(numbers, 0, UNKNOWN), numbers
+        found = np.fromiter(chain.from_iterable(coded), np.int32, len(places) * len(corpus.words))
+        codes.T[places, :-1] = found.reshape(len(places), len(corpus.words))
         if "word" in self.values:
-            codes[list(self.values).index("word"), -1] = self._value_ids["word"][BOUNDARY]
-        return np.ascontiguousarray(codes.T), amounts.T
+            codes[-1, self._places["word"]] = self._value_ids["word"][BOUNDARY]
+        return codes, amounts
 
     def _assemble(
         self,
@@ -157,11 +165,14 @@ class AttributeIndex:
 
     def _context_entries(self, codes: np.ndarray, amounts: np.ndarray) -> Entries:
         properties, first_attributes, starts = self._single_slots
-        codes = codes[:, properties]
-        known = codes >= 0
-        sizes = np.add.reduceat(known, starts, axis=1, dtype=np.int32).ravel()
-        values = ONES if (amounts == 1).all() else amounts[:, properties][known]
-        return Entries(offsets_from(sizes), (codes + first_attributes[:-1])[known], values)
+        most = len(codes) * len(properties)
+        room = Entries(
+            np.zeros(len(codes) * len(self._offsets) + 1, dtype=np.int64),
+            np.empty(most, dtype=np.int32),
+            ONES if (amounts == 1).all() else np.empty(most, dtype=np.float32),
+        )
+        n = list_contexts(codes, amounts, properties, first_attributes, starts, room)
+        return Entries(room.bounds, room.attributes[:n], room.values[:n])
 
     def _design_by_name(self, features: SentenceFeatures) -> Design:
         """For features in another form than the training ones, such as dicts for a container."""

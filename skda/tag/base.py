@@ -9,6 +9,7 @@ from skda.corpus.coded import Corpus, object_array, offsets_from
 from skda.corpus.spans import check_span_spelling
 from skda.corpus.tags import encode_tags, sentence_weights
 from skda.domains import DomainAwareMixin
+from skda.domains.rows import in_target
 from skda.io import limits
 from skda.tag.container import SentenceFeatures
 from skda.tag.metrics import tagging_score
@@ -42,9 +43,13 @@ class MarginalsMixin(TaggerMixin):
         Further arguments are those of ``marginal_matrix``.
         """
         features = SentenceFeatures.of(X)
-        rows = self.marginal_matrix(features, *arguments, **options).tolist()
-        tags = self.classes_.tolist()
-        return features.corpus.split(object_array([dict(zip(tags, p, strict=True)) for p in rows]))
+        marginals = self.marginal_matrix(features, *arguments, **options)
+        return marginal_dicts(features.corpus, self.classes_.tolist(), marginals)
+
+
+def marginal_dicts(text: Corpus, tags: list, marginals: np.ndarray) -> np.ndarray:
+    """For each sentence, a list of each token's ``{tag: probability}``."""
+    return text.split(object_array([dict(zip(tags, p, strict=True)) for p in marginals.tolist()]))
 
 
 class FitOnlyMixin:
@@ -97,6 +102,16 @@ class Examples(NamedTuple):
     def usable(self) -> np.ndarray:
         """Which sentences have a weight and a known tag."""
         return self.with_known_tags() & (self.weights > 0)
+
+    def by_domain(self, sample_domain: Any) -> tuple[np.ndarray, dict[int, np.ndarray]]:
+        """Which sentences are the target's, and the usable ones of each domain that has some.
+
+        The source is 0 and the target 1.
+        """
+        known = self.with_known_tags()
+        target = ~known if sample_domain is None else in_target(sample_domain, len(known))
+        groups = (np.flatnonzero(self.usable() & side) for side in (~target, target))
+        return target, {domain: rows for domain, rows in enumerate(groups) if len(rows)}
 
     def take(self, rows: np.ndarray) -> "Examples":
         """The sentences under a mask."""

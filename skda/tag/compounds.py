@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skda._kernels import inline_kernel, inner_kernel, kernel
+from skda._kernels import inline_kernel, inner_kernel, kernel, lean_kernel
 from skda.corpus.coded import offsets_from
+from skda.tag.design import Entries
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
@@ -67,6 +68,33 @@ def context_ids(
                 word = ids[other] if first <= other < end else n_words
                 contexts[token, place] = word * len(offsets) + place
     return contexts
+
+
+@lean_kernel
+def list_contexts(
+    codes: np.ndarray,
+    amounts: np.ndarray,
+    properties: np.ndarray,
+    first_attributes: np.ndarray,
+    starts: np.ndarray,
+    out: Entries,
+) -> int:
+    """Write each context's known attributes, and return their number.
+
+    The one-slot templates of the offset at ``place`` are those from ``starts[place]``.
+    """
+    bounds, attributes, values = out
+    n, n_offsets = 0, len(starts) - 1
+    for word in range(len(codes)):
+        for place in range(n_offsets):
+            for template in range(starts[place], starts[place + 1]):
+                code = codes[word, properties[template]]
+                attributes[n] = first_attributes[template] + code
+                if len(values):
+                    values[n] = amounts[word, properties[template]]
+                n += code >= 0
+            bounds[word * n_offsets + place + 1] = n
+    return n
 
 
 @inner_kernel

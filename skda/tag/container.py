@@ -9,7 +9,7 @@ import numpy as np
 
 from skda.corpus.coded import Corpus, offsets_from, select_rows
 from skda.tag.named import NamedAttributes
-from skda.tag.properties import Column
+from skda.tag.properties import Column, one_by_one
 
 # A template reads one or two (property, offset) slots.
 Template = tuple[tuple[str, int], ...]
@@ -101,7 +101,7 @@ class SentenceFeatures:
             name: [*column, BOUNDARY if name == "word" else None]
             if isinstance(column, list)
             else [value or None for value in column.tolist()] + [None]
-            for name, column in described.items()
+            for name, column in one_by_one(described).items()
         }
         templates = [(template_name(template), template) for template in self.templates]
         for start, end in pairwise(corpus.offsets.tolist()):

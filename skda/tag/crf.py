@@ -124,7 +124,9 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
         design = attributes.learn(features)
         if self.algorithm == "lbfgs":
             start = self._earlier_weights(attributes, tags) if self.warm_start else None
-            self.coef_, self.transitions_ = self._fit_lbfgs(Problem(design, tags, weights), start)
+            every_tag_from = _COUNT_FOR_EVERY_TAG[self.all_possible_states]
+            problem = Problem(design, tags, weights, every_tag_from, self.all_possible_transitions)
+            self.coef_, self.transitions_ = self._fit_lbfgs(problem, start)
         else:
             self.coef_, self.transitions_ = self._fit_crfsuite(design, tags, weights)
         self.attributes_, self.classes_ = attributes, object_array(tags.words)
@@ -189,12 +191,9 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
             raise ValueError(f"algorithm_params is for the algorithms {ALGORITHMS}.")
 
     def _fit_lbfgs(self, problem: Problem, start: Weights | None) -> Weights:
-        pattern = problem.pattern(_COUNT_FOR_EVERY_TAG[self.all_possible_states])
         tol = 0.02 * min(len(problem.tags.ids) / 200_000, 1) ** 2 if self.tol is None else self.tol
         options = {"l1": self.c1, "l2": self.c2, "max_iter": self.max_iter, "tol": tol}
-        weights, minimum = problem.solve(
-            pattern, self.all_possible_transitions, start, self.margin, self.n_jobs, **options
-        )
+        weights, minimum = problem.solve(start, self.margin, self.n_jobs, **options)
         _, self.objective_, self.n_iter_, self.converged_ = minimum
         return weights
 

@@ -55,16 +55,23 @@ class Design(NamedTuple):
     def n_contexts(self) -> int:
         return len(self.context_entries.bounds) - 1
 
-    def times(self, left: sparse.csr_array, squared: bool = False) -> sparse.csr_array:
-        """``left`` (anything × tokens) times the matrix, or times its entries' squares."""
+    def summed_squares(self, groups: sparse.csr_array) -> sparse.csr_array:
+        """``groups`` (anything × tokens) times the squares of the matrix's entries."""
         n_tokens, n_offsets = self.contexts.shape
         chosen = Entries(np.arange(n_tokens + 1) * n_offsets, self.contexts.ravel(), ONES)
         of_contexts, of_tokens = (
-            entries._replace(values=entries.values ** (1 + squared)).matrix(self.n_attributes)
+            entries._replace(values=entries.values**2).matrix(self.n_attributes)
             for entries in (self.context_entries, self.token_entries)
         )
-        return left @ chosen.matrix(self.n_contexts) @ of_contexts + left @ of_tokens
+        return groups @ chosen.matrix(self.n_contexts) @ of_contexts + groups @ of_tokens
 
     def matrix(self) -> sparse.csr_array:
         """The plain sparse matrix."""
-        return self.times(sparse.eye_array(len(self.contexts), dtype=np.float32, format="csr"))
+        own = self.token_entries.matrix(self.n_attributes).copy()
+        own.sum_duplicates()
+        if not self.contexts.size:
+            return own
+        # A token's contexts are adjacent rows here, so dropping the bounds between joins them.
+        rows = self.context_entries.matrix(self.n_attributes)[self.contexts.ravel()]
+        bounds = rows.indptr[:: self.contexts.shape[1]].copy()
+        return sparse.csr_array((rows.data, rows.indices, bounds), shape=own.shape) + own

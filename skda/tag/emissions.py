@@ -30,9 +30,8 @@ def lay_out(pattern: sparse.csr_array) -> tuple[Layout, np.ndarray]:
     width, lengths = padded(pattern.shape[1]), np.diff(pattern.indptr)
     is_row = lengths > 1 + width // LANES
     starts = offsets_from(np.where(is_row, width, lengths))
-    in_order = np.arange(pattern.nnz) - np.repeat(pattern.indptr[:-1], lengths)
-    places = np.repeat(starts[:-1], lengths)
-    places += np.where(np.repeat(is_row, lengths), pattern.indices, in_order)
+    places = np.repeat(starts[:-1] - np.where(is_row, 0, pattern.indptr[:-1]), lengths)
+    places += np.where(np.repeat(is_row, lengths), pattern.indices, np.arange(pattern.nnz))
     tags = np.zeros(starts[-1], dtype=np.uint16)
     tags[places] = pattern.indices
     return Layout(width, starts, tags), places

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from functools import cache
 from numbers import Integral
 from typing import Any
 
@@ -125,7 +124,8 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> SentenceFeatures:
         """The features of token lists, as a container that taggers read without expanding it."""
-        check_is_fitted(self, "templates_")
+        if not hasattr(self, "templates_"):  # the check alone would show on one sentence
+            check_is_fitted(self, "templates_")
         corpus = Corpus.from_sentences(X)
         if self.n_columns_ and corpus.words and isinstance(corpus.words[0], str):
             raise ValueError(
@@ -153,7 +153,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         columns |= {"bias": ["1"] * len(words), "word": lowered, "shape": properties.shapes(words)}
         columns |= properties.affixes(lowered, self.affix_length)
         if self.extended:
-            columns["pattern"] = properties.shapes([word[:8] for word in words], runs=True)
+            columns["pattern"] = properties.patterns([word[:8] for word in words])
         if self.cases_ is not None:
             pairs = zip(lowered, columns["shape"], strict=True)
             columns["case"] = [self.cases_.get(word, "0") + shape[:1] for word, shape in pairs]
@@ -165,15 +165,14 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
             if self.dense_vectors:
                 vectors = self.vectors_.vectors_of(words)
                 lengths = np.maximum(np.linalg.norm(vectors, axis=1), 1e-12)
-                dimensions = vectors.T * (self.dense_vectors / lengths)
-                columns.update(zip(_dimension_names(len(dimensions)), dimensions, strict=True))
+                columns["vector{}"] = vectors * (self.dense_vectors / lengths)[:, None]
         own = properties.users_columns(words, self.word_functions or {})
-        if taken := sorted(own.keys() & columns.keys()):
+        if own and (taken := sorted(own.keys() & {*columns, *properties.one_by_one(columns)})):
             raise ValueError(f"word_functions cannot use the built-in names {taken}.")
         return columns | own
 
     def _templates(self) -> list[Template]:
-        names = list(self.describe([]))
+        names = list(properties.one_by_one(self.describe([])))
         built_in = [name for name in names if name not in (self.word_functions or ())]
         wide = [n for n in built_in if n in ("word", "shape", "cluster") or n.startswith("column")]
         near = [
@@ -195,11 +194,6 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
             for name in ["shape", *groups[len(groups) // 2 :][:1]]:
                 pairs += [(("word", -1), (name, 0)), ((name, 0), ("word", 1))]
         return templates + [p for p in pairs if all(abs(offset) <= self.window for _, offset in p)]
-
-
-@cache
-def _dimension_names(size: int) -> list[str]:
-    return [f"vector{i}" for i in range(size)]
 
 
 def _count_columns(corpus: Corpus, y: Any) -> int:

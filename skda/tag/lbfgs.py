@@ -81,10 +81,36 @@ def _descent(slope: np.ndarray, history: deque, scales: np.ndarray) -> np.ndarra
     return direction
 
 
+class _Position(NamedTuple):
+    point: np.ndarray
+    value: float
+    gradient: np.ndarray
+
+
+def _line_search(
+    evaluate: Callable[[np.ndarray], _Position],
+    here: _Position,
+    slope: np.ndarray,
+    direction: np.ndarray,
+    keeps_signs: bool,
+) -> tuple[_Position, np.ndarray] | None:
+    """Halve the direction until the value falls enough; give that position and the step to it."""
+    for _ in range(_MOST_HALVINGS):
+        trial = here.point + direction
+        if keeps_signs:
+            _keep_to_orthant(trial, here.point, slope)
+        there, step = evaluate(trial), trial - here.point
+        if there.value < here.value + 1e-4 * min(_dot(step, slope), 0):
+            return there, step
+        del there, step, trial  # or the next try would hold three more vectors
+        direction *= 0.5
+    return None
+
+
 def minimize(
     loss: Callable[[np.ndarray], tuple[float, np.ndarray]],
     start: np.ndarray,
-    curvature: np.ndarray,
+    log_scales: np.ndarray,
     *,
     l1: float,
     l2: float,
@@ -93,47 +119,40 @@ def minimize(
 ) -> Minimum:
     """Minimise loss(x) + l1 |x|₁ + l2 |x|².
 
-    ``curvature`` guesses the loss's Hessian diagonal at the start; an infinite one holds its
+    ``log_scales`` is −log of a guess at the Hessian's diagonal at the start; −inf holds its
     coordinate still. As the data come to be fitted the even L2 term takes over, so the guess is
     flattened step by step.
     The search ends when five iterations together gain less than ``tol`` of the value.
     """
 
-    def evaluate(point: np.ndarray) -> tuple[float, np.ndarray]:
+    def evaluate(point: np.ndarray) -> _Position:
         value, gradient = loss(point)
         _add_multiple(gradient, np.float32(2 * l2), point)
         if l1:
             value += l1 * np.abs(point).sum(dtype=np.float64)
-        return value + l2 * _dot(point, point), gradient
+        return _Position(point, value + l2 * _dot(point, point), gradient)
 
-    point, history = start, deque[tuple](maxlen=_MEMORY)
-    value, gradient = evaluate(point)
-    values, log_scales = [value], -np.log(curvature)
+    here, history = evaluate(start), deque[tuple](maxlen=_MEMORY)
+    values = [here.value]
     for iteration in progress("Training the CRF", range(max_iter)):
-        slope = _steepest(point, gradient, np.float32(l1)) if l1 else gradient
+        slope = _steepest(here.point, here.gradient, np.float32(l1)) if l1 else here.gradient
         direction = _descent(slope, history, np.exp(log_scales / (1 + iteration / 20)))
-        for _ in range(_MOST_HALVINGS):
-            trial = point + direction
-            if l1:
-                _keep_to_orthant(trial, point, slope)
-            step = trial - point
-            trial_value, trial_gradient = evaluate(trial)
-            if trial_value < value + 1e-4 * min(_dot(step, slope), 0):
-                break
-            direction *= 0.5
-        else:
+        found = _line_search(evaluate, here, slope, direction, keeps_signs=l1 > 0)
+        del direction
+        if found is None:
             if not history:  # float32 resolves no further descent
-                return Minimum(point, value, iteration, converged=True)
+                return Minimum(here.point, here.value, iteration, converged=True)
             history.clear()
             continue
-        change = trial_gradient - gradient
+        there, step = found
+        change = np.subtract(there.gradient, here.gradient, out=here.gradient)
         if l1:
             change *= step != 0  # weights held at zero say nothing of the others' curvature
         # Unknown tags make the loss non-convex, so curvature can be negative.
         if (bend := _dot(step, change)) > 0:
             history.append((step, change, bend))
-        point, value, gradient = trial, trial_value, trial_gradient
-        values.append(value)
-        if len(values) > _PERIOD and values[-1 - _PERIOD] - value < tol * value:
-            return Minimum(point, value, iteration + 1, converged=True)
-    return Minimum(point, value, max_iter, converged=False)
+        here = there
+        values.append(here.value)
+        if len(values) > _PERIOD and values[-1 - _PERIOD] - here.value < tol * here.value:
+            return Minimum(here.point, here.value, iteration + 1, converged=True)
+    return Minimum(here.point, here.value, max_iter, converged=False)

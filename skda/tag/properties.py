@@ -1,6 +1,8 @@
 """What a tagger knows about a word. Each property is computed once per word type."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
+from itertools import accumulate, pairwise
 from numbers import Real
 from operator import itemgetter
 from typing import Any
@@ -10,34 +12,51 @@ import numpy as np
 from skda.corpus.coded import Corpus, offsets_from
 from skda.corpus.spans import sentence_starts
 
+_REPEATED = re.compile(r"(.)(?=\1)")
 _ENDINGS = frozenset('.!?:"')
 # For each word: a string or None where the property is categorical, else an array of numbers.
+# An array of two dimensions holds many properties, which are numbered at the {} in its name.
 Column = list | np.ndarray
 
 
-def _kind(character: str) -> str:
-    if character.isalpha():
-        return "X" if character.isupper() else "x" if character.islower() else "a"
-    return "d" if character.isdigit() else " " if character.isspace() else character
+def one_by_one(columns: dict[str, Column]) -> dict[str, Column]:
+    """The same columns, with just one property in each."""
+    single: dict[str, Column] = {}
+    for name, column in columns.items():
+        if isinstance(column, list) or column.ndim == 1:
+            single[name] = column
+        else:
+            single |= {name.format(i): numbers for i, numbers in enumerate(column.T)}
+    return single
 
 
-_LATIN_KINDS = np.array([ord(_kind(chr(code))) for code in range(256)], dtype=np.uint32)
+class _Kinds(dict[int, str]):
+    """A table for ``str.translate`` that fills itself in."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        if character.isalpha():
+            kind = "X" if character.isupper() else "x" if character.islower() else "a"
+        else:
+            kind = "d" if character.isdigit() else " " if character.isspace() else character
+        self[code] = kind
+        return kind
 
 
-def shapes(words: list[str], runs: bool = False) -> list[str]:
-    """Each word's kinds of character, ``X-dx`` for ``IL-2a``; with ``runs``, ``XX-dx``."""
-    text = " ".join([*words, ""]).encode("utf-32-le", "surrogatepass")
-    codes = np.frombuffer(text, dtype=np.uint32)
-    kinds = _LATIN_KINDS.take(codes, mode="clip")
-    if (others := codes >= len(_LATIN_KINDS)).any():
-        distinct, places = np.unique(codes[others], return_inverse=True)
-        kinds[others] = np.array([ord(_kind(chr(code))) for code in distinct.tolist()])[places]
-    ends = np.cumsum(np.fromiter(map(len, words), dtype=int, count=len(words)) + 1) - 1
-    kinds[ends] = ord("\n")
-    kept = (kinds == ord("\n")) | runs
-    kept[:1] = True
-    kept[1:] |= kinds[1:] != kinds[:-1]
-    return kinds[kept].tobytes().decode("utf-32-le", "surrogatepass").split("\n")[:-1]
+_KINDS = _Kinds()
+
+
+def patterns(words: list[str]) -> list[str]:
+    """Each word's kinds of character: ``XX-dx`` for ``IL-2a``."""
+    kinds = "".join(words).translate(_KINDS)
+    return [kinds[start:end] for start, end in pairwise(accumulate(map(len, words), initial=0))]
+
+
+def shapes(words: list[str]) -> list[str]:
+    """The same without runs: ``X-dx`` for ``IL-2a``."""
+    full = patterns(words)
+    shape_of = {pattern: _REPEATED.sub("", pattern) for pattern in set(full)}
+    return list(map(shape_of.__getitem__, full))
 
 
 def affixes(words: list[str], longest: int) -> dict[str, Column]:

@@ -23,74 +23,85 @@ class Weights(NamedTuple):
     transitions: np.ndarray
 
 
-class Problem:
-    """A CRF's training set, and the counts that say which weights exist and how stiff they are."""
+class Problem(NamedTuple):
+    """A CRF's training set, and the rules for which weights exist.
 
-    def __init__(self, design: Design, tags: Corpus, weights: np.ndarray) -> None:
-        self.design, self.tags, self.weights = design, tags, weights
-        n_tags, known = len(tags.words), np.flatnonzero(tags.ids >= 0).astype(np.int32)
-        token_weights = np.repeat(weights.astype(np.float32), tags.lengths)[known]
-        by_tag = sparse.csr_array(
-            (token_weights, (tags.ids[known], known)), shape=(n_tags, len(tags.ids))
-        )
-        self.state_counts = sparse.csr_array(design.times(by_tag, squared=True).T)
-        before = tags.ids[known - 1]
-        follows = (before >= 0) & ~sentence_starts(tags.offsets)[known]
-        pairs = before[follows] * n_tags + tags.ids[known[follows]]
-        self.pair_counts = np.bincount(pairs, token_weights[follows], n_tags**2).reshape(n_tags, -1)
+    An attribute has a weight for each tag that it was seen with or, if it occurs at least
+    ``every_tag_from`` times, for every tag.
+    """
 
-    def pattern(self, every_tag_from: float) -> sparse.csr_array:
-        """The counts of the pairs that get a weight.
+    design: Design
+    tags: Corpus
+    weights: np.ndarray
+    every_tag_from: float = np.inf
+    all_transitions: bool = True
 
-        An attribute has one for each tag that it was seen with or, if it occurs at least
-        ``every_tag_from`` times, for every tag.
-        """
-        counts = self.state_counts
-        full = np.flatnonzero((counts.sum(axis=1) >= every_tag_from) & (np.diff(counts.indptr) > 0))
-        n_tags = counts.shape[1]
-        if counts.nnz + len(full) * n_tags > _MOST_WEIGHTS:
-            raise ValueError(
-                f"The CRF would have over {_MOST_WEIGHTS:,} weights. "
-                "Set all_possible_states=False, or use fewer features."
-            )
-        if not len(full):
-            return counts
-        cells = np.repeat(full, n_tags), np.tile(np.arange(n_tags), len(full))
-        tiny = np.full(len(cells[0]), _TINY)
-        return counts + sparse.csr_array((tiny, cells), shape=counts.shape)
+    def pattern(self) -> tuple[sparse.csr_array, np.ndarray]:
+        """The state weights that exist, and how stiff each is, and then each transition."""
+        states, pairs = _counts(self.design, self.tags, self.weights)
+        states = _with_every_tag(states, self.every_tag_from)
+        of_pairs = _curvature(sparse.csr_array(pairs + _TINY))
+        if not self.all_transitions:
+            of_pairs[pairs.ravel() == 0] = np.inf
+        curvature = np.concatenate([_curvature(states), of_pairs], dtype=np.float32)
+        states.data = np.ones(states.nnz, dtype=bool)
+        return states, curvature
 
     def solve(
-        self,
-        pattern: sparse.csr_array,
-        all_transitions: bool,
-        start: Weights | None,
-        margin: float,
-        n_jobs: int | None,
-        **options: float,
+        self, start: Weights | None, margin: float, n_jobs: int | None, **options: float
     ) -> tuple[Weights, Minimum]:
         """Minimise the penalised loss; ``options`` go to the optimiser."""
-        pairs = self.pair_counts
-        every_pair = sparse.csr_array(pairs + _TINY)
-        curvature = np.concatenate([_curvature(pattern), _curvature(every_pair)], dtype=np.float32)
-        curvature += 1 + 2 * options["l2"]
-        if not all_transitions:
-            curvature[pattern.nnz :][pairs.ravel() == 0] = np.inf
-        point = np.zeros_like(curvature)
+        pattern, curvature = self.pattern()
+        log_scales = -np.log(curvature + np.float32(1 + 2 * options["l2"]))
+        del curvature
+        point = np.zeros(len(log_scales), dtype=np.float32)
         if start is not None and pattern.nnz:
             point[: pattern.nnz] = start.states[pattern.tocoo().coords]
             point[pattern.nnz :] = start.transitions.ravel()
-            point[np.isinf(curvature)] = 0
+            point[np.isinf(log_scales)] = 0
         with thread_map(n_jobs) as run:
             loss = NegativeLogLikelihood(
                 self.design, self.tags.ids, self.weights, pattern, run, margin
             )
-            minimum = minimize(loss, point, curvature, **options)  # type: ignore[arg-type]
+            minimum = minimize(loss, point, log_scales, **options)  # type: ignore[arg-type]
         if not np.isfinite(minimum.value):
             raise ValueError("The CRF's loss overflowed. Scale down large features or weights.")
         states, transitions = np.split(minimum.point, [pattern.nnz])
         matrix = sparse.csr_array((states, pattern.indices, pattern.indptr), shape=pattern.shape)
         matrix.eliminate_zeros()
-        return Weights(matrix, transitions.reshape(pairs.shape).copy()), minimum
+        return Weights(matrix, transitions.reshape(pattern.shape[1], -1).copy()), minimum
+
+
+def _counts(
+    design: Design, tags: Corpus, weights: np.ndarray
+) -> tuple[sparse.csr_array, np.ndarray]:
+    """The weighted count of each attribute with each tag, and of each tag after each."""
+    n_tags, known = len(tags.words), np.flatnonzero(tags.ids >= 0).astype(np.int32)
+    token_weights = np.repeat(weights.astype(np.float32), tags.lengths)[known]
+    by_tag = sparse.csr_array(
+        (token_weights, (tags.ids[known], known)), shape=(n_tags, len(tags.ids))
+    )
+    before = tags.ids[known - 1]
+    follows = (before >= 0) & ~sentence_starts(tags.offsets)[known]
+    pairs = before[follows] * n_tags + tags.ids[known[follows]]
+    pair_counts = np.bincount(pairs, token_weights[follows], n_tags**2).reshape(n_tags, -1)
+    return sparse.csr_array(design.summed_squares(by_tag).T), pair_counts
+
+
+def _with_every_tag(counts: sparse.csr_array, least: float) -> sparse.csr_array:
+    """The counts, with an entry in every column of the rows that sum to ``least`` or more."""
+    full = np.flatnonzero((counts.sum(axis=1) >= least) & (np.diff(counts.indptr) > 0))
+    n_tags = counts.shape[1]
+    if counts.nnz + len(full) * n_tags > _MOST_WEIGHTS:
+        raise ValueError(
+            f"The CRF would have over {_MOST_WEIGHTS:,} weights. "
+            "Set all_possible_states=False, or use fewer features."
+        )
+    if not len(full):
+        return counts
+    rows, columns = full.astype(np.int32), np.arange(n_tags, dtype=np.int32)
+    cells = np.repeat(rows, n_tags), np.tile(columns, len(full))
+    return counts + sparse.csr_array((np.full(len(cells[0]), _TINY), cells), shape=counts.shape)
 
 
 def _curvature(counts: sparse.csr_array) -> np.ndarray:

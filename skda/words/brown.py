@@ -80,7 +80,8 @@ class BrownClusters(TransformerMixin, BaseEstimator):
 
     def paths_of(self, words: Iterable[str]) -> list[str]:
         """Each word's path; an unknown word has the empty one, which is the root's."""
-        check_is_fitted(self)
+        if not hasattr(self, "paths_"):  # the check alone would show on one sentence
+            check_is_fitted(self)
         find = self.paths_.get
         return [find(word, "") for word in normalized(words, self.normalize)]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from numbers import Integral
 from typing import Any
 
@@ -123,13 +124,14 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
     def transform(self, X: Sequence) -> np.ndarray:
         """An (n_tokens, vector_size) array for each token list."""
         corpus = Corpus.from_sentences(X).without_columns()
-        rows = self.vectors_of(corpus.words)[corpus.ids]
-        return object_array(np.split(rows, corpus.offsets[1:])[:-1])
+        rows = self.vectors_of(corpus.words).take(corpus.ids, axis=0)
+        return object_array([rows[start:end] for start, end in pairwise(corpus.offsets.tolist())])
 
     def vectors_of(self, words: Sequence[str]) -> np.ndarray:
         """A row for each word; zeros for an unknown one, unless fastText can spell it."""
         rows = self._look_up(words)
-        vectors = np.where(rows[:, None] >= 0, self.vectors_[rows], np.float32(0))
+        vectors = self.vectors_.take(rows, axis=0)
+        vectors[rows < 0] = 0
         if self.ngram_vectors_ is not None:
             from gensim.models.fasttext import ft_ngram_hashes
 
@@ -143,7 +145,8 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
     def clusters_of(self, words: Sequence[str]) -> dict[int, list[str | None]]:
         """For each cluster size, each word's cluster, or ``None`` if it has no vector."""
         rows = self._look_up(words)
-        groups = np.where(rows >= 0, self.groups_[:, rows], -1)
+        groups = self.groups_.take(rows, axis=1)
+        groups[:, rows < 0] = -1
         if self.ngram_vectors_ is not None and len(unknown := np.flatnonzero(rows < 0)):
             vectors = self.vectors_of([words[i] for i in unknown])
             nearest = self._nearest(normalize(vectors))

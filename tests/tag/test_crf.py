@@ -81,7 +81,7 @@ def test_gradient_equals_finite_differences(n_tags, n_shards, monkeypatch):
     features = TokenFeatures(word_functions={"size": lambda word: int(word[1]) / 3})
     examples = Examples.checked(features.fit_transform(words), y, np.linspace(0.5, 2, len(y)))
     design = AttributeIndex().learn(examples.features)
-    pattern = Problem(design, examples.tags, examples.weights).pattern(np.inf)
+    pattern = Problem(design, examples.tags, examples.weights).pattern()[0]
     loss = NegativeLogLikelihood(
         design, examples.tags.ids, examples.weights, pattern, lambda f, items: list(map(f, items))
     )
