@@ -24,13 +24,14 @@ class Reader:
         encoding: str | None = None,
         tag_column: str | None = None,
         tokenized: bool = False,
+        sheet: str | None = None,
         **layout: Any,
     ) -> None:
         self.encoding, self.tag_column, self.tokenized = encoding, tag_column, tokenized
-        self.layout = Layout(**layout)
+        self.sheet, self.layout = sheet, Layout(**layout)
 
     def open(self, path: str) -> Source:
-        return Source(path, self.encoding)
+        return Source(path, self.encoding, self.sheet)
 
     def labeled(self, source: Source) -> tuple[list[str], list[str | None]]:
         """Documents, of which at least one has a label."""

@@ -123,7 +123,11 @@ def split_at_documents(block: Block, entries: list) -> list[list[tuple[str, str 
 
 
 def read_conll(
-    path: FilePath, tag_column: int | str | None = None, *, encoding: str | None = None
+    path: FilePath,
+    tag_column: int | str | None = None,
+    *,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> tuple[list[list[str]], list[list[str | None]]]:
     """Read tagged sentences from CoNLL columns or CoNLL-U.
 
@@ -135,7 +139,7 @@ def read_conll(
         The column's number, **counted from 1** (or from -1 at the end), or its name in a header
         or in CoNLL-U, such as ``"xpos"``. The default is UPOS in CoNLL-U, and elsewhere the last
         column of span tags, or else the last column.
-    encoding : str, default=None
+    encoding, sheet : str, default=None
         Detected unless given.
 
     Returns
@@ -150,4 +154,4 @@ def read_conll(
     >>> len(sentences[0]) == len(tags[0])
     True
     """
-    return ConllFile(Source(path, encoding), tag_column).tagged_sentences()
+    return ConllFile(Source(path, encoding, sheet), tag_column).tagged_sentences()

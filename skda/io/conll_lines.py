@@ -9,10 +9,10 @@ from skda.io import limits
 from skda.io.delimited import iter_records
 from skda.io.errors import FilePath
 from skda.io.labels import label_key
-from skda.io.rows import as_text
+from skda.io.rows import Row, as_text
 from skda.io.sentences import check_sentence_length
 from skda.io.source import Source
-from skda.io.workbook import read_sheets
+from skda.io.workbook import sheet_rows
 
 TOKEN_HEADERS = {"token", "tokens", "word", "words", "form"}
 _SENTENCE_ID = re.compile(r"sent(?:ence)?[ _]?(?:#|id|idx|no|number)")
@@ -43,7 +43,7 @@ def without_empty_end(cells: list[str]) -> list[str]:
 def column_lines(source: Source) -> Iterator[str]:
     """The lines, with tabs between the cells where a spreadsheet saved them."""
     if source.workbook is not None:
-        rows = next(iter(read_sheets(source.workbook, source.path).values()))
+        rows = sheet_rows(source.workbook, source.path, source.sheet, _names_tokens)
         return ("\t".join(map(as_text, row.cells)) for row in rows)
     filled = [line for line in source.head_lines if line.strip()]
     spaced = sum("\t" in line or " " in line.strip() for line in filled)
@@ -53,6 +53,10 @@ def column_lines(source: Source) -> Iterator[str]:
                 rows = iter_records(source.lines(), delimiter, source.path)
                 return ("\t".join(row.cells) for row in rows)
     return source.lines()
+
+
+def _names_tokens(rows: list[Row]) -> bool:
+    return not TOKEN_HEADERS.isdisjoint(map(label_key, rows[0].cells))
 
 
 def sentence_id_place(header: str) -> int | None:

@@ -197,8 +197,8 @@ def read_labeled(
     ['negative', 'positive']
     """
     columns = _names(text_column), _names(label_column)
-    layout = Layout(*columns, delimiter=delimiter, header=header, sheet=sheet)
-    return Documents(Source(path, encoding), layout, labeled=True, whole=True).read()
+    layout = Layout(*columns, delimiter=delimiter, header=header)
+    return Documents(Source(path, encoding, sheet), layout, labeled=True, whole=True).read()
 
 
 def read_texts(
@@ -219,5 +219,5 @@ def read_texts(
     >>> read_texts("data/books.csv") == read_labeled("data/books.csv")[0]
     True
     """
-    layout = Layout(_names(text_column), delimiter=delimiter, header=header, sheet=sheet)
-    return Documents(Source(path, encoding), layout, labeled=False, whole=True).read()[0]
+    layout = Layout(_names(text_column), delimiter=delimiter, header=header)
+    return Documents(Source(path, encoding, sheet), layout, labeled=False, whole=True).read()[0]

@@ -1,8 +1,12 @@
 """A row of any table, and its cells as text."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any
+
+_SAMPLE_ROWS = 200
 
 
 @dataclass(slots=True)
@@ -11,6 +15,12 @@ class Row:
 
     line: int
     cells: list
+
+
+def peek(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
+    """The first rows, and all of them."""
+    sample = list(islice(rows, _SAMPLE_ROWS))
+    return sample, chain(sample, rows)
 
 
 def as_text(cell: Any) -> str:

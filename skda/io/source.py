@@ -33,8 +33,11 @@ class Source:
         The first whole lines.
     """
 
-    def __init__(self, path: FilePath, encoding: str | None = None) -> None:
+    def __init__(
+        self, path: FilePath, encoding: str | None = None, sheet: str | None = None
+    ) -> None:
         self.path, self.suffix, self.encoding = path, suffix_of(path), encoding
+        self.sheet = sheet
         self.is_folder = os.path.isdir(path)
         self.workbook: bytes | None = None
         self.head = ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 
 from skda.io import limits
 from skda.io.columns import find_named_header, first_full_row, looks_like_header, named_columns
@@ -10,12 +10,10 @@ from skda.io.delimited import NO_DELIMITER, find_delimiter, iter_records, sample
 from skda.io.errors import FilePath, InputError, quoted, warn
 from skda.io.folders import folder_rows
 from skda.io.json_records import json_rows, looks_like_json
-from skda.io.labels import label_key
-from skda.io.rows import Row, as_text
+from skda.io.rows import Row, as_text, peek
 from skda.io.source import Source
-from skda.io.workbook import read_sheets
+from skda.io.workbook import sheet_rows
 
-_SAMPLE_ROWS = 200
 _FORM_OF_SUFFIX = {
     **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
@@ -31,7 +29,6 @@ class Layout:
     form: str | None = None
     delimiter: str | None = None
     header: bool | None = None
-    sheet: str | None = None
 
     @property
     def names(self) -> list[str]:
@@ -55,22 +52,22 @@ class Table:
         self, path: FilePath, form: str, names: list[str], rows: Iterator[Row], delimiter: str = ","
     ) -> None:
         self.path, self.form, self.names, self.delimiter = path, form, names, delimiter
-        self.sample, self.rows = _peek(rows)
+        self.sample, self.rows = peek(rows)
         self.width = len(names) or max((len(row.cells) for row in self.sample), default=0)
-
-
-def _peek(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
-    sample = list(islice(rows, _SAMPLE_ROWS))
-    return sample, chain(sample, rows)
 
 
 def open_table(source: Source, layout: Layout, labeled: bool) -> Table:
     """The rows of a source. Text that need have no labels and shows no header is a row a line."""
     path = source.path
+
+    def has_header(rows: list[Row]) -> bool:
+        return find_named_header(rows, layout.names) is not None
+
     if source.is_folder:
         return Table(path, "folder", ["file", "text", "label"], folder_rows(source))
     if source.workbook is not None:
-        return _with_header(path, "xlsx", _sheet_rows(source.workbook, path, layout), layout)
+        rows = sheet_rows(source.workbook, path, source.sheet, has_header)
+        return _with_header(path, "xlsx", rows, layout)
     form = layout.form or _FORM_OF_SUFFIX.get(source.suffix)
     if form == "json" or (form is None and looks_like_json(source.head)):
         names: list[str] = []
@@ -78,9 +75,7 @@ def open_table(source: Source, layout: Layout, labeled: bool) -> Table:
         table.is_array = source.head.lstrip().startswith("[")
         return table
     if form in (None, "csv"):
-        delimiter = layout.delimiter or find_delimiter(
-            source.head_lines, lambda rows: find_named_header(rows, layout.names) is not None
-        )
+        delimiter = layout.delimiter or find_delimiter(source.head_lines, has_header)
         if source.suffix == ".tsv" and not layout.delimiter and "\t" in source.head:
             delimiter = "\t"
         if form or labeled or _is_plainly_a_table(source, delimiter, layout):
@@ -116,9 +111,9 @@ def _with_header(
         rows = (row for row in rows if any(map(str.strip, row.cells)))
     else:
         rows = (row for row in rows if any(as_text(cell).strip() for cell in row.cells))
-    sample, rows = _peek(rows)
+    sample, rows = peek(rows)
     if sample and form == "csv" and delimiter.join(sample[0].cells).lower() == f"sep={delimiter}":
-        sample, rows = _peek(islice(rows, 1, None))
+        sample, rows = peek(islice(rows, 1, None))
     if not sample:
         return Table(path, form, [], rows, delimiter)
     if (widest := max(sample, key=lambda row: len(row.cells))).cells[limits.COLUMNS :]:
@@ -170,15 +165,3 @@ def _even_rows(
         # Exports that were joined repeat their header.
         if width == 1 or row.cells != names:
             yield row
-
-
-def _sheet_rows(content: bytes, path: FilePath, layout: Layout) -> Iterator[Row]:
-    sheets = {name: _peek(rows) for name, rows in read_sheets(content, path).items()}
-    if layout.sheet is not None:
-        chosen = [name for name in sheets if label_key(name) == label_key(layout.sheet)]
-    else:
-        chosen = [n for n in sheets if find_named_header(sheets[n][0], layout.names) is not None]
-    if len(sheets) > 1 and len(chosen) != 1:
-        problem = f"choose one of its sheets with --sheet: {', '.join(map(quoted, sheets))}."
-        raise InputError(path, problem)
-    return sheets[(chosen or list(sheets))[0]][1]

@@ -3,14 +3,15 @@
 import io
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any
 
 from skda.io import limits
 from skda.io.errors import FilePath, InputError, quoted
-from skda.io.rows import Row, as_text
+from skda.io.labels import label_key
+from skda.io.rows import Row, as_text, peek
 
 
 @contextmanager
@@ -24,7 +25,22 @@ def _reading(path: FilePath) -> Iterator[None]:
         raise InputError(path, problem) from None
 
 
-def read_sheets(content: bytes, path: FilePath) -> dict[str, Iterator[Row]]:
+def sheet_rows(
+    content: bytes, path: FilePath, name: str | None, has_header: Callable[[list[Row]], bool]
+) -> Iterator[Row]:
+    """The rows of the only sheet, or the named one, or else the only one that shows a header."""
+    sheets = {title: peek(rows) for title, rows in _read_sheets(content, path).items()}
+    if name is not None:
+        chosen = [title for title in sheets if label_key(title) == label_key(name)]
+    else:
+        chosen = [title for title in sheets if has_header(sheets[title][0])]
+    if len(sheets) > 1 and len(chosen) != 1:
+        problem = f"choose one of its sheets with --sheet: {', '.join(map(quoted, sheets))}."
+        raise InputError(path, problem)
+    return sheets[(chosen or list(sheets))[0]][1]
+
+
+def _read_sheets(content: bytes, path: FilePath) -> dict[str, Iterator[Row]]:
     """The rows of each visible sheet that has any, by the sheet's name."""
     import openpyxl
 

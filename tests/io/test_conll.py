@@ -73,6 +73,20 @@ def test_a_workbook(tmp_path):
     assert read_conll(tmp_path / "f.xlsx") == CLEAN
 
 
+def test_one_of_several_sheets_is_read_only_if_it_is_evident_or_named(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "f.xlsx"
+    book.active.append(["Bo", "B-PER"])
+    book.create_sheet("Test").append(["Ana", "B-PER"])
+    book.save(path)
+    with pytest.raises(InputError, match="--sheet: 'Sheet', 'Test'"):
+        read_conll(path)
+    assert read_conll(path, sheet="test")[0] == [["Ana"]]
+    book.create_sheet("Data").append(["token", "tag"])
+    book["Data"].append(["Cy", "B-PER"])
+    book.save(path)
+    assert read_conll(path)[0] == [["Cy"]]
+
+
 def test_conllu_skips_comments_ranges_and_empty_nodes(file):
     words = [["de", "el", "10 000", "#"]]
     assert read_conll(file(CONLLU)) == (words, [["ADP", "DET", "NUM", "SYM"]])
