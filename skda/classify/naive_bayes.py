@@ -4,11 +4,13 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy import sparse
+from scipy.special import softmax
 from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_non_negative
 
 from skda.classify.base import SoftmaxClassifier, check_finite, read_matrix, read_rows
+from skda.classify.products import ChosenRows
 
 
 class EMNaiveBayes(SoftmaxClassifier):
@@ -62,22 +64,28 @@ class EMNaiveBayes(SoftmaxClassifier):
         rows = read_rows(X, y, sample_weight, None)
         self.classes_ = rows.classes
         known = rows.one_hot() * rows.weights[:, None]
-        known_counts = X.T @ known + self.alpha
-        raw = X[~rows.labeled]
-        raw_weights = self.unlabeled_weight * rows.weights[~rows.labeled, None]
-        posterior = np.zeros((raw.shape[0], len(rows.classes)))
+        known_counts, known_sizes = (X.T @ known).T.copy() + self.alpha, known.sum(axis=0) + 1e-300
+        raw = ChosenRows.of(sparse.csr_matrix(X), np.flatnonzero(~rows.labeled))
+        raw_weights = self.unlabeled_weight * rows.weights[raw.rows]
+        raw_counts = raw.transposed_times(raw_weights[:, None]).T
+        # A row for each class. The first follows from the others, which spares it both products.
+        scores, posterior = np.zeros((2, len(rows.classes), len(raw.rows)))
+        counts, sizes = known_counts, known_sizes
         for iteration in range(1, self.max_iter + 1):
             self.n_iter_ = iteration
-            counts = known_counts + raw.T @ (posterior * raw_weights)
-            sizes = known.sum(axis=0) + (posterior * raw_weights).sum(axis=0) + 1e-300
-            log_words, log_prior = np.log(counts / counts.sum(axis=0)), np.log(sizes / sizes.sum())
+            log_words = np.log(counts / counts.sum(axis=1, keepdims=True))
+            log_prior = np.log(sizes / sizes.sum())
             if not raw_weights.any():
                 break
-            scores = raw @ log_words + log_prior
-            before, posterior = posterior, np.exp(scores - logsumexp(scores, 1, keepdims=True))
+            scores[1:] = raw.times((log_words[1:] - log_words[0]).T).T
+            before, posterior = posterior, softmax(scores + log_prior[:, None], axis=0)
             if np.abs(posterior - before).mean() < self.tol:
                 break
-        self._keep_weights(log_words, log_prior)
+            others = raw.transposed_times((posterior[1:] * raw_weights).T).T
+            first = np.maximum(raw_counts - others.sum(axis=0), 0)
+            counts = known_counts + np.vstack([first, others])
+            sizes = known_sizes + posterior @ raw_weights
+        self._keep_weights(log_words.T, log_prior)
         return self
 
     def __sklearn_tags__(self) -> Tags:

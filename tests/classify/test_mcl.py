@@ -128,3 +128,16 @@ def test_labelled_target_rows_keep_weight_one():
     weights = DensityRatioWeighter(MultinomialNB()).fit(X, y, sample_domain=domains).weights_
     assert np.ptp(weights[:30]) > 0
     assert (weights[30:] == 1).all()
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_an_em_step_is_naive_bayes_on_soft_labels(n_classes):
+    X, y = counts(n_classes)
+    soft = 0.5 * MultinomialNB().fit(X[:30], y[:30]).predict_proba(X[30:])
+    theirs = MultinomialNB().fit(
+        np.vstack([X[:30], X[30:].repeat(n_classes, axis=0)]),
+        np.append(y[:30], np.tile(np.arange(n_classes), 30)),
+        np.append(np.ones(30), soft),
+    )
+    ours = EMNaiveBayes(unlabeled_weight=0.5, max_iter=2).fit(X, half_labelled(y))
+    np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X))
