@@ -28,7 +28,7 @@ from skda.project import ClusterTransferTagger, ProjectionTagger, WordAligner, p
 from skda.project.projection import projection_denoiser
 from skda.recipes import make_tagger
 from skda.tag import CRFTagger, TokenFeatures
-from skda.tag.denoiser import clusters_to_suit
+from skda.words.brown import clusters_to_suit
 
 SOURCES = {"NER": "conll2003", "POS": "ewt"}
 N_PAIRS = {"NER": 200_000, "POS": 50_000}

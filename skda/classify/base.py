@@ -1,15 +1,16 @@
 """What the classifiers share: checked input, coded labels and linear prediction."""
 
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.special import log_softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_array
-from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
 
+from skda._checks import check_finite as check_finite
+from skda._checks import row_weights
 from skda.corpus.coded import encode, object_array
 from skda.domains.routing import DomainAwareMixin
 from skda.domains.rows import check_same_length, class_labels, row_roles
@@ -73,25 +74,6 @@ def _encode_classes(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             f"The labelled rows hold only one class, {classes.tolist()[0]!r}. Give at least two."
         )
     return classes, order[codes]
-
-
-def row_weights(values: Any, n_rows: int, name: str) -> np.ndarray:
-    """One finite, non-negative float a row; ones where none are given."""
-    if values is None:
-        return np.ones(n_rows)
-    weights = check_array(values, ensure_2d=False, dtype=np.float64, input_name=name)
-    if weights.shape != (n_rows,):
-        raise ValueError(f"{name} must have shape ({n_rows},), not {weights.shape}.")
-    check_non_negative(weights, name)
-    return weights
-
-
-def check_finite(value: Any, name: str, *, positive: bool = False, at_most: float = 1e300) -> None:
-    """Refuse a parameter that is not a finite number of 0 or more."""
-    if not isinstance(value, Real) or not 0 <= float(value) <= at_most or (positive and value == 0):
-        lower = "above 0" if positive else "of 0 or more"
-        upper = f" and at most {at_most:g}" if at_most < 1e300 else ""
-        raise ValueError(f"{name} must be a finite number {lower}{upper}, not {value!r}.")
 
 
 def read_matrix(estimator: Any, X: Any, *, reset: bool) -> Any:

@@ -10,15 +10,14 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_scalar
 
 from skda._blas import one_blas_thread
+from skda._checks import check_finite, row_weights
 from skda._progress import progress
 from skda.classify.base import (
     DecisionMixin,
     Rows,
     SoftmaxClassifier,
-    check_finite,
     read_matrix,
     read_rows,
-    row_weights,
 )
 
 

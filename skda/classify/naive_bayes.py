@@ -9,7 +9,8 @@ from scipy.special import softmax
 from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_non_negative
 
-from skda.classify.base import SoftmaxClassifier, check_finite, read_matrix, read_rows
+from skda._checks import check_finite
+from skda.classify.base import SoftmaxClassifier, read_matrix, read_rows
 from skda.classify.products import ChosenRows
 
 

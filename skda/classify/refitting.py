@@ -1,6 +1,5 @@
 """Fitting one classifier many times over, on other labels for the same rows."""
 
-from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,8 +8,7 @@ import numpy as np
 
 from skda._threads import thread_count, thread_map
 from skda.classify.base import Rows, class_scores
-from skda.classify.products import ChosenRows
-from skda.classify.ridge import NaiveBayesRidge
+from skda.classify.ridge import NaiveBayesRidge, RidgeRefits
 from skda.corpus.coded import object_array
 from skda.domains.routing import call_inner, fit_inner, takes_parameter
 from skda.domains.rows import domain_signs, take_rows
@@ -33,6 +31,12 @@ class Labeling(NamedTuple):
     def class_totals(self, n_classes: int) -> np.ndarray:
         """Each class's total weight, kept above 0."""
         return np.bincount(self.codes + 1, self.weights, n_classes + 1)[1:] + 1e-9
+
+    def as_rows(self, classes: np.ndarray, target: np.ndarray) -> Rows:
+        """What ``read_rows`` would make of it: just the classes that some row has."""
+        seen = np.bincount(self.codes + 1, minlength=len(classes) + 1)[1:] > 0
+        codes = np.append(np.cumsum(seen) - 1, -1)[self.codes]
+        return Rows(classes[seen], codes, target, self.weights)
 
     def balanced(self, n_classes: int) -> "Labeling":
         """The same labels, weighted so that every class counts alike."""
@@ -69,8 +73,9 @@ class Refitter:
         """Some rows' scores under a model of the labelling."""
         if np.count_nonzero(labeling.class_totals(len(self.classes)) > 1e-9) < 2:
             return np.zeros((len(rows), len(self.classes)))
-        if self._is_ridge:
-            return self._ridge_scores(labeling, rows)
+        if self._ridge is not None:
+            given = labeling.as_rows(self.classes, self.target)
+            return _centred(self._ridge.scores(given, rows), given.classes, self.classes)
         domains = domain_signs(self.target[rows])
         return centred_scores(self.fit(labeling), take_rows(self.X, rows), self.classes, domains)
 
@@ -86,27 +91,15 @@ class Refitter:
         scores[np.concatenate(folds)] = np.concatenate(parts)
         return scores
 
-    @property
-    def _is_ridge(self) -> bool:
-        return type(self.estimator) is NaiveBayesRidge
+    @cached_property
+    def _ridge(self) -> RidgeRefits | None:
+        is_ridge = type(self.estimator) is NaiveBayesRidge  # a subclass may have its own fit
+        return RidgeRefits(self.estimator, self.X) if is_ridge else None
 
     @cached_property
     def _n_threads(self) -> int:
         n_threads = thread_count(self.n_jobs)
-        return 1 if self._is_ridge and self._ridge_matrix.nnz < _ENTRIES_FOR_THREADS else n_threads
-
-    @cached_property
-    def _ridge_matrix(self) -> Any:
-        return copy(self.estimator)._checked(self.X)
-
-    def _ridge_scores(self, labeling: Labeling, rows: np.ndarray) -> np.ndarray:
-        """The same scores. Checking and copying the rows would take longer than this fit does."""
-        seen = np.bincount(labeling.codes + 1, minlength=len(self.classes) + 1)[1:] > 0
-        codes = np.append(np.cumsum(seen) - 1, -1)[labeling.codes]
-        given = Rows(self.classes[seen], codes, self.target, labeling.weights)
-        model = copy(self.estimator)._fit_checked(self._ridge_matrix, given)
-        scores = class_scores(model._checked_scores(ChosenRows.of(self._ridge_matrix, rows)))
-        return _centred(scores, model.classes_, self.classes)
+        return 1 if self._ridge and self._ridge.X.nnz < _ENTRIES_FOR_THREADS else n_threads
 
 
 def centred_scores(model: Any, X: Any, classes: np.ndarray, sample_domain: Any) -> np.ndarray:

@@ -1,5 +1,6 @@
 """A fast linear classifier for sparse text."""
 
+from copy import copy
 from numbers import Integral
 from typing import Any
 
@@ -8,11 +9,12 @@ from scipy import sparse
 from sklearn.utils import Tags, check_scalar
 
 from skda._blas import one_blas_thread
+from skda._checks import check_finite
 from skda.classify.base import (
     DecisionMixin,
     Rows,
     SoftmaxClassifier,
-    check_finite,
+    class_scores,
     read_matrix,
     read_rows,
 )
@@ -156,6 +158,19 @@ class NaiveBayesRidge(DecisionMixin, SoftmaxClassifier):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.poor_score = True
         return tags
+
+
+class RidgeRefits:
+    """Many fits on one matrix. Checking and copying its rows would take longer than a fit does."""
+
+    def __init__(self, ridge: NaiveBayesRidge, X: Any) -> None:
+        self.ridge = copy(ridge)
+        self.X = self.ridge._checked(X)
+
+    def scores(self, given: Rows, rows: np.ndarray) -> np.ndarray:
+        """Some rows' scores, with a column a class, under a model of the given labels."""
+        model = copy(self.ridge)._fit_checked(self.X, given)
+        return class_scores(model._checked_scores(ChosenRows.of(self.X, rows)))
 
 
 def _canonical(X: Any) -> sparse.csr_matrix:

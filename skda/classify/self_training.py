@@ -9,7 +9,8 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from skda._blas import one_blas_thread
-from skda.classify.base import ClassifierWrapper, check_finite, read_rows
+from skda._checks import check_finite
+from skda.classify.base import ClassifierWrapper, read_rows
 from skda.classify.class_mix import per_class
 from skda.classify.refitting import Refitter, centred_scores
 from skda.classify.rounds import Rounds

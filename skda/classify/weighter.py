@@ -8,7 +8,8 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_non_negative
 
-from skda.classify.base import ClassifierWrapper, check_finite, read_matrix, read_rows
+from skda._checks import check_finite
+from skda.classify.base import ClassifierWrapper, read_matrix, read_rows
 from skda.domains.density import effective_sample_size, weights_from_logs, word_log_ratios
 from skda.domains.routing import fit_inner, takes_parameter
 from skda.domains.rows import class_labels

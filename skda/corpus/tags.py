@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from skda.corpus.coded import Corpus, encode, index_of, look_up, offsets_from
+from skda.corpus.coded import Corpus, encode, index_of, look_up, offsets_from, select_rows
 
 
 def is_missing(value: Any) -> bool:
@@ -89,3 +89,11 @@ def sentence_weights(sample_weight: Any, n_sentences: int) -> np.ndarray:
     if not np.isfinite(weights).all() or (weights < 0).any():
         raise ValueError("sample_weight must be finite and not negative.")
     return weights
+
+
+def with_rows(tags: Corpus, rows: np.ndarray, new: Corpus) -> Corpus:
+    """The tags with some rows replaced."""
+    joined = Corpus.concatenate([tags, new])
+    ids = joined.ids[: len(tags.ids)]
+    ids[select_rows(tags.offsets, rows)[0]] = joined.ids[len(tags.ids) :]
+    return encode_tags(Corpus(joined.words, ids, tags.offsets))

@@ -21,8 +21,8 @@ from skda.project.glossing import dictionary, gloss
 from skda.project.sampling import most_telling
 from skda.tag import NgramDenoiser, TokenFeatures
 from skda.tag.container import SentenceFeatures
-from skda.tag.denoiser import clusters_to_suit
 from skda.tag.features import fit_representation
+from skda.words.brown import clusters_to_suit
 
 Tagged = tuple[Corpus, Corpus]
 _SHARED_NAMES = 0.25

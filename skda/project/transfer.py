@@ -14,9 +14,9 @@ from skda.project.glossing import best_partners
 from skda.project.sampling import most_telling
 from skda.tag import TokenFeatures
 from skda.tag.container import SentenceFeatures
-from skda.tag.denoiser import clusters_to_suit
 from skda.tag.features import fit_representation
 from skda.tag.properties import shapes
+from skda.words.brown import clusters_to_suit
 
 _CASED_SHARE = 0.2
 _PATH_LENGTHS = (6, 10, None)

@@ -1,6 +1,6 @@
 """One CRF for the target, from whatever labels and text there are."""
 
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
+from skda._checks import check_finite
 from skda.corpus.coded import Corpus, object_array, sample_rows
 from skda.tag.base import Examples, MarginalsMixin
 from skda.tag.container import SentenceFeatures
@@ -108,8 +109,8 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
     ) -> "AdaptiveTagger":
         """Learn from all rows; ``sample_domain`` is negative for the target's."""
-        check_scalar(self.source_weight, "source_weight", Real, min_val=0)
-        check_scalar(self.confidence, "confidence", Real, min_val=0, max_val=1)
+        check_finite(self.source_weight, "source_weight")
+        check_finite(self.confidence, "confidence", at_most=1)
         check_scalar(self.max_raw_tokens, "max_raw_tokens", Integral, min_val=0)
         examples = Examples.checked(X, y, sample_weight)
         in_target, by_domain = examples.by_domain(sample_domain)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.utils import Tags
 
-from skda.corpus.coded import Corpus, object_array, offsets_from
+from skda.corpus.coded import Corpus, object_array, row_totals
 from skda.corpus.spans import check_span_spelling
 from skda.corpus.tags import encode_tags, sentence_weights
 from skda.domains import DomainAwareMixin
@@ -71,6 +71,18 @@ def _blank(kind: type) -> Any:
     return object.__new__(kind)
 
 
+def checked_tags(y: Any, lengths: np.ndarray) -> Corpus:
+    """A ``fit``'s tag lists, coded, unless they look like a mistake."""
+    tags = encode_tags(y, lengths)
+    check_span_spelling(tags.words)
+    if len(tags.words) > limits.LABELS:
+        raise ValueError(
+            f"There are {len(tags.words):,} distinct tags, and the limit is "
+            f"{limits.LABELS:,}. Check that y holds tags and not words."
+        )
+    return tags
+
+
 class Examples(NamedTuple):
     """Sentences, their tags and their weights."""
 
@@ -82,14 +94,8 @@ class Examples(NamedTuple):
     def checked(cls, X: Any, y: Any, sample_weight: Any) -> "Examples":
         """A ``fit``'s arguments, if there is something to learn from them."""
         features = SentenceFeatures.of(X)
-        tags = encode_tags(y, features.corpus.lengths)
+        tags = checked_tags(y, features.corpus.lengths)
         examples = cls(features, tags, sentence_weights(sample_weight, len(tags)))
-        check_span_spelling(tags.words)
-        if len(tags.words) > limits.LABELS:
-            raise ValueError(
-                f"There are {len(tags.words):,} distinct tags, and the limit is "
-                f"{limits.LABELS:,}. Check that y holds tags and not words."
-            )
         if not examples.usable().any():
             raise ValueError(
                 "No sentence has a known tag and a weight above zero: there is nothing to learn."
@@ -97,7 +103,7 @@ class Examples(NamedTuple):
         return examples
 
     def with_known_tags(self) -> np.ndarray:
-        return np.diff(offsets_from(self.tags.ids >= 0)[self.tags.offsets]) > 0
+        return row_totals(self.tags.offsets, self.tags.ids >= 0) > 0
 
     def usable(self) -> np.ndarray:
         """Which sentences have a weight and a known tag."""

@@ -1,7 +1,7 @@
 """The linear-chain conditional random field."""
 
 from functools import cached_property
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from skda._caches import CachesMixin
+from skda._checks import check_finite
 from skda.corpus.coded import Corpus, index_of, look_up, object_array
 from skda.corpus.spans import allowed_transitions, detect_scheme, without_stray_tags
 from skda.corpus.tags import encode_tags
@@ -180,8 +181,7 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
     def _check_parameters(self) -> None:
         numbers = {"c1": self.c1, "c2": self.c2, "margin": self.margin, "tol": self.tol or 0}
         for name, value in numbers.items():
-            if not np.isfinite(check_scalar(value, name, Real, min_val=0)):
-                raise ValueError(f"{name} must be finite.")
+            check_finite(value, name)
         check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
         if self.algorithm not in (known := ("lbfgs", *ALGORITHMS)):
             raise ValueError(f"algorithm must be one of {known}, not {self.algorithm!r}.")

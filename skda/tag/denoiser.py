@@ -11,14 +11,14 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from skda._caches import CachesMixin
+from skda._checks import check_finite
 from skda._threads import thread_map
-from skda.corpus.coded import UNKNOWN, Corpus, object_array, select_rows
+from skda.corpus.coded import UNKNOWN, Corpus, object_array
 from skda.corpus.spans import detect_scheme, find_spans, sentence_starts, write_spans
-from skda.corpus.tags import encode_tags, sentence_weights
+from skda.corpus.tags import encode_tags, sentence_weights, with_rows
 from skda.domains import call_inner, fit_inner, row_roles
 from skda.domains.wrapper import inner_has
-from skda.io import limits
-from skda.tag.base import TaggerMixin
+from skda.tag.base import TaggerMixin, checked_tags
 from skda.tag.denoising.changes import Change, list_changes, record_changes
 from skda.tag.denoising.codes import lower_forced_capitals, path_codes, token_shapes, vector_codes
 from skda.tag.denoising.noise import suited_threshold
@@ -27,7 +27,7 @@ from skda.tag.denoising.tokens import Rules, decide_tokens
 from skda.tag.denoising.votes import Poll, Voters
 from skda.tag.features import fit_representation
 from skda.tag.metrics import tagging_score
-from skda.words import BrownClusters
+from skda.words.brown import clusters_to_suit
 
 _ACTIONS = ("relabel", "unknown")
 
@@ -133,11 +133,9 @@ class NgramDenoiser(TaggerMixin, CachesMixin, MetaEstimatorMixin, BaseEstimator)
         self._check_parameters()
         rows = X if isinstance(X, str) or hasattr(X, "__len__") else list(X)
         text = Corpus.from_sentences(rows).without_columns()
-        tags = encode_tags(y, text.lengths)
+        tags = checked_tags(y, text.lengths)
         if not tags.words:
             raise ValueError("No sentence has a known tag: there is nothing to denoise.")
-        if len(tags.words) > limits.LABELS:
-            raise ValueError(f"y has over {limits.LABELS:,} distinct tags. Does it hold words?")
         weights = sentence_weights(sample_weight, len(text))
         roles = row_roles(y, sample_domain)
         models = self._fit_representations(text)
@@ -245,17 +243,12 @@ class NgramDenoiser(TaggerMixin, CachesMixin, MetaEstimatorMixin, BaseEstimator)
     def _check_parameters(self) -> None:
         check_scalar(self.n, "n", Integral, min_val=1, max_val=7)
         check_scalar(self.k, "k", Integral, min_val=1)
-        check_scalar(self.other_words, "other_words", Real, min_val=0, max_val=1000)
+        check_finite(self.other_words, "other_words", at_most=1000)
         is_share = isinstance(self.threshold, Real) and 0 <= self.threshold <= 1  # type: ignore[operator]
         if not is_share and self.threshold != "auto":
             raise ValueError(f'threshold must be "auto" or from 0 to 1, not {self.threshold!r}.')
         if self.action not in _ACTIONS:
             raise ValueError(f"action must be one of {_ACTIONS}, not {self.action!r}.")
-
-
-def clusters_to_suit(text: Corpus) -> BrownClusters:
-    """Unfitted clusters, as many as the text can fill: 1,000 from four million tokens on."""
-    return BrownClusters(int(np.clip(np.sqrt(len(text.ids)) / 2, 8, 1000)))
 
 
 def _keep_open_ends(old: Corpus, new: Corpus, unchanged: np.ndarray) -> Corpus:
@@ -266,11 +259,3 @@ def _keep_open_ends(old: Corpus, new: Corpus, unchanged: np.ndarray) -> Corpus:
     both = Corpus.concatenate([old, new])
     ids = np.where(settled & (before | after), *np.split(both.ids, 2))
     return Corpus(both.words, ids, old.offsets)
-
-
-def with_rows(tags: Corpus, rows: np.ndarray, new: Corpus) -> Corpus:
-    """The tags with some rows replaced."""
-    joined = Corpus.concatenate([tags, new])
-    ids = joined.ids[: len(tags.ids)]
-    ids[select_rows(tags.offsets, rows)[0]] = joined.ids[len(tags.ids) :]
-    return encode_tags(Corpus(joined.words, ids, tags.offsets))

@@ -11,11 +11,12 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
+from skda._checks import check_finite, check_sizes
 from skda.corpus.coded import Corpus
 from skda.domains.rows import check_same_length, has_label
 from skda.tag import properties
 from skda.tag.container import SentenceFeatures, Template
-from skda.tag.named import NamedAttributes
+from skda.tag.named import LARGEST_VALUE, NamedAttributes
 from skda.tag.properties import Column
 
 _NEAR = (-1, 0, 1)
@@ -114,6 +115,8 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         """Fit the clusters and vectors on all token lists; ``y`` only says which are labelled."""
         check_scalar(self.window, "window", Integral, min_val=0, max_val=10)
         check_scalar(self.affix_length, "affix_length", Integral, min_val=0, max_val=20)
+        check_finite(self.dense_vectors, "dense_vectors", at_most=LARGEST_VALUE)
+        check_sizes(self.path_lengths, "path_lengths")
         corpus = Corpus.from_sentences(X)
         self.clusters_ = fit_representation(self.clusters, corpus)
         self.vectors_ = fit_representation(self.vectors, corpus)

@@ -12,7 +12,7 @@ import numpy as np
 from skda.corpus.coded import Corpus, encode, offsets_from, select_rows
 from skda.tag.design import ONES, Entries
 
-_LARGEST_VALUE = 1e15  # its square must fit in float32
+LARGEST_VALUE = 1e15  # its square must fit in float32
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +80,7 @@ def _only_pair(key: Any, value: Any) -> tuple[str, float]:
         raise TypeError("several attributes")
     if not isinstance(value, Real | np.bool_):
         raise ValueError(f"The feature {key!r} is {value!r}; use a string, a number or a boolean.")
-    if not isfinite(value) or abs(float(value)) > _LARGEST_VALUE:
+    if not isfinite(value) or abs(float(value)) > LARGEST_VALUE:
         raise ValueError(f"The feature {key!r} is {value}; NaN and huge values cannot be used.")
     return str(key), float(value)
 

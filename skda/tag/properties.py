@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from skda.corpus.coded import Corpus, offsets_from
+from skda.corpus.coded import Corpus, row_totals
 from skda.corpus.spans import sentence_starts
+from skda.tag.named import LARGEST_VALUE
 
 _REPEATED = re.compile(r"(.)(?=\1)")
 _ENDINGS = frozenset('.!?:"')
@@ -87,7 +88,7 @@ def usual_cases(corpus: Corpus) -> dict[str, str]:
         np.array([test(word) for word in corpus.words], dtype=bool)[corpus.ids]
         for test in (lambda w: w[:1].isupper(), lambda w: w[:1].islower(), _ENDINGS.__contains__)
     )
-    balance = np.diff(offsets_from(lower.astype(np.int8) - upper)[corpus.offsets])
+    balance = row_totals(corpus.offsets, lower.astype(np.int8) - upper)
     telling = np.repeat(balance > 0, corpus.lengths) & ~sentence_starts(corpus.offsets)
     telling[1:] &= ~ends[:-1]
     folded = corpus.rename(map(str.lower, corpus.words))
@@ -116,9 +117,10 @@ def users_columns(words: list[str], functions: Mapping[str, Callable]) -> dict[s
     for name, function in functions.items():
         values: list[Any] = list(map(function, words))
         if all(value is None or isinstance(value, Real | np.bool_) for value in values):
-            columns[name] = np.array([value or 0 for value in values], dtype=np.float32)
-            if not np.isfinite(columns[name]).all():
-                raise ValueError(f"The word function {name!r} gave NaN or infinity.")
+            numbers = np.array([value or 0 for value in values], dtype=float)
+            if not (np.abs(numbers) <= LARGEST_VALUE).all():
+                raise ValueError(f"The word function {name!r} gave NaN or a huge value.")
+            columns[name] = numbers.astype(np.float32)
         else:
             columns[name] = [
                 None if value is None or value is False else str(value) for value in values

@@ -124,6 +124,11 @@ class BrownClusters(TransformerMixin, BaseEstimator):
         return clusters
 
 
+def clusters_to_suit(text: Corpus) -> BrownClusters:
+    """Unfitted clusters, as many as the text can fill: 1,000 from four million tokens on."""
+    return BrownClusters(int(np.clip(np.sqrt(len(text.ids)) / 2, 8, 1000)))
+
+
 def _cluster(bigrams: sparse.csr_array, sizes: np.ndarray, n_clusters: int) -> list[str]:
     """The path of each word, given counts over the words by rank."""
     n_words = len(sizes)

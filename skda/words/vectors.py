@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from skda._blas import one_blas_thread
 from skda._caches import CachesMixin
-from skda._progress import progress
+from skda._checks import check_sizes
 from skda._threads import thread_count
 from skda.corpus.coded import Corpus, index_of, look_up, object_array
 from skda.io.errors import FilePath
@@ -22,9 +22,8 @@ from skda.words.contexts import context_vectors
 from skda.words.ranking import frequent_words
 from skda.words.spelling import normalized
 from skda.words.vector_files import read_vectors
+from skda.words.word2vec import ngram_buckets, train_with_gensim
 
-_LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one
-_NGRAM_LENGTHS = (3, 5)
 _ROWS_AT_ONCE = 20_000
 
 
@@ -109,8 +108,9 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
             raise ValueError(f"algorithm must be one of {known}, not {self.algorithm!r}.")
         for name in ("vector_size", "window", "epochs"):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
+        check_sizes(self.cluster_sizes, "cluster_sizes")
         seed = check_random_state(self.random_state).randint(2**31)
-        self.ngram_vectors_ = None
+        self.ngram_vectors_: np.ndarray | None = None
         if self.path is None:
             self._train(Corpus.from_sentences([] if X is None else X).without_columns(), seed)
         else:
@@ -133,12 +133,10 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
         vectors = self.vectors_.take(rows, axis=0)
         vectors[rows < 0] = 0
         if self.ngram_vectors_ is not None:
-            from gensim.models.fasttext import ft_ngram_hashes
-
             unknown = np.flatnonzero(rows < 0)
-            spellings = normalized([words[i] for i in unknown], self.normalize)
+            spellings = normalized([words[i] for i in unknown.tolist()], self.normalize)
             for i, word in zip(unknown, spellings, strict=True):
-                if buckets := ft_ngram_hashes(word, *_NGRAM_LENGTHS, len(self.ngram_vectors_)):
+                if buckets := ngram_buckets(word, len(self.ngram_vectors_)):
                     vectors[i] = self.ngram_vectors_[buckets].mean(axis=0)
         return vectors
 
@@ -175,38 +173,18 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
         self.words_ = object_array(corpus.words)[kept].tolist()
         if self.algorithm == "svd":
             self.vectors_ = context_vectors(corpus, kept, self.vector_size, self.window, seed)
-        else:
-            self._train_with_gensim(corpus, counts[kept], seed)
-
-    def _train_with_gensim(self, corpus: Corpus, counts: np.ndarray, seed: int) -> None:
-        from gensim.models import FastText, Word2Vec
-
-        cuts = np.union1d(corpus.offsets, _cuts_in_long_sentences(corpus))
-        sentences = list(Corpus(corpus.words, corpus.ids, cuts))
-        options = {
-            "vector_size": self.vector_size,
-            "window": self.window,
-            "min_count": int(counts[-1]),
-            "sg": int(self.skip_gram),
-            "workers": thread_count(1 if self.n_jobs is None else self.n_jobs),
-            "seed": seed,
-        }
-        if self.algorithm == "fasttext":
-            shortest, longest = _NGRAM_LENGTHS
-            n_buckets = int(np.clip(4 * len(counts), 1000, 500_000))
-            model = FastText(min_n=shortest, max_n=longest, bucket=n_buckets, **options)
-        else:
-            model = Word2Vec(**options)
-        model.build_vocab_from_freq(dict(zip(self.words_, counts.tolist(), strict=True)))
-        with progress("Training word vectors", total=self.epochs) as bar:
-            model.train(
-                sentences,
-                total_examples=len(sentences),
-                epochs=self.epochs,
-                callbacks=[_after_each_epoch(bar.update)],
-            )
-        self.words_, self.vectors_ = model.wv.index_to_key, model.wv.vectors
-        self.ngram_vectors_ = getattr(model.wv, "vectors_ngrams", None)
+            return
+        self.words_, self.vectors_, self.ngram_vectors_ = train_with_gensim(
+            corpus,
+            dict(zip(self.words_, counts[kept].tolist(), strict=True)),
+            self.algorithm == "fasttext",
+            self.epochs,
+            vector_size=self.vector_size,
+            window=self.window,
+            sg=int(self.skip_gram),
+            workers=thread_count(1 if self.n_jobs is None else self.n_jobs),
+            seed=seed,
+        )
 
     def _nearest(self, units: np.ndarray) -> np.ndarray:
         groups = np.empty((len(self.centers_), len(units)), dtype=np.int32)
@@ -215,20 +193,6 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
                 part = slice(start, start + _ROWS_AT_ONCE)
                 row[part] = np.argmax(units[part] @ centers.T, axis=1)
         return groups
-
-
-def _cuts_in_long_sentences(corpus: Corpus) -> np.ndarray:
-    long = np.flatnonzero(corpus.lengths > _LONGEST_SENTENCE)
-    cuts = (np.arange(corpus.offsets[i], corpus.offsets[i + 1], _LONGEST_SENTENCE) for i in long)
-    return np.concatenate([corpus.offsets[:1], *cuts])
-
-
-def _after_each_epoch(action: Any) -> Any:
-    from gensim.models.callbacks import CallbackAny2Vec
-
-    callback = CallbackAny2Vec()
-    callback.on_epoch_end = lambda model: action()
-    return callback
 
 
 def _centers(units: np.ndarray, size: int, seed: int) -> np.ndarray:

@@ -104,3 +104,9 @@ def test_columns_that_the_target_lacks_are_left_out(tagged_text):
     X, y = tagged_text(20)
     source = [[(word, "X") for word in row] for row in X]
     assert fit(source=(source, y), target=(X, y)).predict(X).tolist() == y
+
+
+@pytest.mark.parametrize("name", ["source_weight", "confidence"])
+def test_a_parameter_that_is_nan_is_refused(name):
+    with pytest.raises(ValueError, match=name):
+        skda.AdaptiveTagger(**{name: float("nan")}).fit([[{"word": "Rome"}]], [["B-LOC"]])

@@ -251,3 +251,10 @@ def test_bad_input_is_named(options, y, message):
 
 def test_without_an_estimator_there_is_no_predict():
     assert not hasattr(NgramDenoiser(), "predict") and not hasattr(NgramDenoiser(), "score")
+
+
+def test_a_mistyped_span_tag_and_a_nan_weight_are_refused():
+    with pytest.raises(ValueError, match="Write it as 'B-LOC'"):
+        NgramDenoiser().fit([["Rome", "Oslo"]], [["B-LOC", "b-LOC"]])
+    with pytest.raises(ValueError, match="other_words"):
+        NgramDenoiser(other_words=float("nan")).fit([["Rome"]], [["B-LOC"]])

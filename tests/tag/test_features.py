@@ -1,6 +1,9 @@
+import numpy as np
 import pytest
+from sklearn.feature_extraction import DictVectorizer
 
 from skda import BrownClusters, CRFTagger, TokenFeatures, WordVectors
+from skda.tag import AttributeIndex
 from skda.tag.properties import shapes
 
 
@@ -74,3 +77,37 @@ def test_a_word_functions_features_do_not_depend_on_the_batch():
         [["a"]]
     )
     assert features.transform([["to"]])[0] == features.transform([["to"], ["Oslo"]])[0]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"dense_vectors": float("nan")}, "dense_vectors"),
+        ({"path_lengths": 4}, "path_lengths"),
+        ({"path_lengths": (-1,)}, "path_lengths"),
+        ({"vectors": WordVectors("svd", cluster_sizes=(0,))}, "cluster_sizes"),
+        ({"word_functions": {"size": lambda word: 1e30}}, "huge"),
+        (
+            {"vectors": WordVectors("svd"), "dense_vectors": 1, "word_functions": {"vector1": len}},
+            "built-in",
+        ),
+    ],
+)
+def test_a_bad_option_is_named(options, message):
+    with pytest.raises(ValueError, match=message):
+        list(TokenFeatures(**options).fit_transform([["Ada", "left"]]))
+
+
+def test_the_plain_matrix_holds_each_tokens_dict():
+    features = TokenFeatures(
+        vectors=WordVectors("svd", vector_size=3, cluster_sizes=(2,)),
+        dense_vectors=1,
+        token_function=lambda sentence, i: ["twice", f"at{i}", "twice"],
+    ).fit_transform([["Ada", "left", "Oslo"], [], ["Ben", "left"]])
+    index = AttributeIndex()
+    matrix = index.learn(features).matrix().toarray()
+    tokens = [token for sentence in features for token in sentence]
+    expected = DictVectorizer(separator=":", sparse=False).fit(tokens)
+    columns = [index.names().index(name) for name in expected.feature_names_]
+    np.testing.assert_allclose(matrix[:, columns], expected.transform(tokens))
+    assert np.count_nonzero(matrix) == np.count_nonzero(matrix[:, columns])

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skda.corpus.coded import UNKNOWN, Corpus, object_array, offsets_from
+from skda.corpus.coded import UNKNOWN, Corpus, object_array, offsets_from, rows_at
 from skda.corpus.spans import Spans, span_positions
 from skda.tag.denoising.tokens import Outcome
 from skda.tag.denoising.votes import Poll
@@ -47,9 +47,9 @@ def record_changes(
     starts, lengths = changed[runs], np.diff(runs, append=len(changed))
     votes = np.add.reduceat(outcome.votes, runs) / lengths[:, None]
     winners = np.where(new[starts] == UNKNOWN, votes.argmax(axis=1), new[starts])
-    rows = np.searchsorted(text.offsets, starts, side="right") - 1
+    rows = rows_at(text.offsets, starts)
     neighbours = _supporters(poll, starts, winners).ravel()
-    homes = np.searchsorted(text.offsets, neighbours, side="right") - 1
+    homes = rows_at(text.offsets, neighbours)
     first = np.maximum(neighbours + min([0, *poll.offsets]), text.offsets[homes])
     last = np.minimum(neighbours + max([0, *poll.offsets]) + 1, text.offsets[homes + 1])
     return {
