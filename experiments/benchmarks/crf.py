@@ -24,6 +24,7 @@ class Run(NamedTuple):
     objective: float | None
     score: float
     megabytes: float
+    own_megabytes: float  # above the imports and the sentences
 
 
 def shape(word: str) -> str:
@@ -81,6 +82,7 @@ def scored(corpus: str, predict: Callable) -> tuple[float, float]:
 
 def run_skda(corpus: str) -> Run:
     X, y = load_tagged(corpus, "train")
+    before = peak_megabytes()
     pipeline().fit(X[:9], y[:9]).predict(X[:9])  # loads the compiled kernels
     fit, model = timed(lambda: pipeline().fit(X, y))
     predict, score = scored(corpus, model.predict)
@@ -89,16 +91,18 @@ def run_skda(corpus: str) -> Run:
     if dicts[:200] != list(model[0].transform(X[:200])):
         raise AssertionError("The peers' features are no longer TokenFeatures' own.")
     on_dicts, _ = timed(lambda: skda.CRFTagger(c2=C2).fit(dicts, y))
-    return Run(fit, on_dicts, predict, model[-1].objective_, score, megabytes)
+    return Run(fit, on_dicts, predict, model[-1].objective_, score, megabytes, megabytes - before)
 
 
 def run_peer(corpus: str, train: Callable) -> Run:
     X, y = load_tagged(corpus, "train")
+    before = peak_megabytes()
     describing, dicts = timed(lambda: list(map(feature_dicts, X)))
     with tempfile.TemporaryDirectory() as folder:
         fit, (model, objective) = timed(lambda: train(dicts, y, os.path.join(folder, "model")))
         predict, score = scored(corpus, lambda X: model.predict(list(map(feature_dicts, X))))
-    return Run(describing + fit, fit, predict, objective, score, peak_megabytes())
+    megabytes = peak_megabytes()
+    return Run(describing + fit, fit, predict, objective, score, megabytes, megabytes - before)
 
 
 def train_crfsuite(X: list, y: list, path: str) -> tuple[Any, float]:
@@ -127,7 +131,7 @@ def run_large() -> tuple[int, float, int, float]:
 
 
 def main() -> None:
-    header = ["tool", "fit s", "on dicts s", "tag s", "objective", "score", "peak MB"]
+    header = ["tool", "fit s", "on dicts s", "tag s", "objective", "score", "peak MB", "own MB"]
     for title, corpus in CORPORA.items():
         runs = {
             "skda": in_fresh_process(run_skda, corpus),
@@ -138,8 +142,8 @@ def main() -> None:
         rows = [[name, *run._replace(predict=f"{run.predict:.3f}")] for name, run in runs.items()]
         ours = runs.pop("skda")
         for name, run in runs.items():
-            times = [f"{run[i] / ours[i]:.1f}x" for i in range(3)]
-            rows.append([f"{name} / skda", *times, None, None, f"{run[-1] / ours[-1]:.1f}x"])
+            ratios = [f"{run[i] / ours[i]:.1f}x" for i in (0, 1, 2, -2, -1)]
+            rows.append([f"{name} / skda", *ratios[:3], None, None, *ratios[3:]])
         print_table(title, header, rows)
     header = ["tokens", "fit s", "iterations", "peak MB"]
     print_table("CRF at scale, 9 tags", header, [in_fresh_process(run_large)])

@@ -133,8 +133,8 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
         vectors = self.vectors_.take(rows, axis=0)
         vectors[rows < 0] = 0
         if self.ngram_vectors_ is not None:
-            unknown = np.flatnonzero(rows < 0)
-            spellings = normalized([words[i] for i in unknown.tolist()], self.normalize)
+            unknown = np.flatnonzero(rows < 0).tolist()
+            spellings = normalized([words[i] for i in unknown], self.normalize)
             for i, word in zip(unknown, spellings, strict=True):
                 if buckets := ngram_buckets(word, len(self.ngram_vectors_)):
                     vectors[i] = self.ngram_vectors_[buckets].mean(axis=0)
@@ -146,7 +146,7 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
         groups = self.groups_.take(rows, axis=1)
         groups[:, rows < 0] = -1
         if self.ngram_vectors_ is not None and len(unknown := np.flatnonzero(rows < 0)):
-            vectors = self.vectors_of([words[i] for i in unknown])
+            vectors = self.vectors_of([words[i] for i in unknown.tolist()])
             nearest = self._nearest(normalize(vectors))
             groups[:, unknown] = np.where(vectors.any(axis=1), nearest, -1)
         return {

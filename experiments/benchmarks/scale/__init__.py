@@ -46,18 +46,17 @@ def _figures(values: Iterable[float], digits: int = 2) -> str:
 
 def time_estimators(root: Path) -> None:
     rows, ratios = [], []
-    cases = estimators.cases()
-    for name in _wanted(cases):
+    for name in _wanted(estimators.cases()):
         ours, theirs, peaks = in_fresh_process(estimators.measure, name, root)
         fits, predictions = zip(*ours, strict=True)
         has_fit = fits[-1] > predictions[-1] / 50
         growth = sum(ours[-1]) / sum(ours[-2])
         fit = _figures(fits) if has_fit else None
         rows.append([name, fit, _figures(predictions), f"{growth:.1f}", _figures(peaks, 3)])
-        if theirs:
-            pairs = list(zip(ours, theirs, strict=False))
+        for peer_name, times in theirs.items():
+            pairs = list(zip(ours, times, strict=False))
             fit, use = (_figures(peer[at] / own[at] for own, peer in pairs) for at in (0, 1))
-            ratios.append([name, cases[name].peer_name, fit if has_fit else None, use])
+            ratios.append([name, peer_name, fit if has_fit else None, use])
     header = ["Estimator", "Fit, s", "Apply, s", "Growth", "Peak MB"]
     print_table(f"From Python, on {_figures(SIZES)} rows", header, rows)
     title = f"A peer's time over skda's, on {_figures(SIZES[:-1])} rows"

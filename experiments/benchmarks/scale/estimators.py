@@ -1,18 +1,20 @@
 """Each public estimator's job, and its fastest peer's way to do the same."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.cluster import MiniBatchKMeans
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import normalize
 from sklearn.semi_supervised import SelfTrainingClassifier
 
 import skda
@@ -28,8 +30,7 @@ class Case(NamedTuple):
     """Functions from the inputs to a job; reading them is not timed."""
 
     ours: Callable[[Inputs], Job]
-    peer_name: str | None = None
-    peer: Callable[[Inputs], Job] | None = None
+    peers: Mapping[str, Callable[[Inputs], Job]] = {}
 
 
 def fitting(model: Any, part: str, method: str = "predict") -> Callable[[Inputs], Job]:
@@ -42,12 +43,19 @@ def fitting(model: Any, part: str, method: str = "predict") -> Callable[[Inputs]
     return prepare
 
 
-def semi_supervised(model: Any, part: str) -> Callable[[Inputs], Job]:
-    """The same, with scikit-learn's -1 for a missing label."""
+def self_training(part: str, *steps: Any, n_rounds: int = 0) -> Callable[[Inputs], Job]:
+    """scikit-learn's, which labels the rows that it is sure of or, given rounds, all of them.
+
+    On TF-IDF it is sure of none, so without ``n_rounds`` it only fits the labelled rows.
+    """
 
     def prepare(inputs: Inputs) -> Job:
         X, y = getattr(inputs, part)
         codes = np.select([y == "positive", y == "negative"], [1, 0], -1)
+        trainer = SelfTrainingClassifier(LogisticRegression(max_iter=1000))
+        if n_rounds:
+            trainer.set_params(criterion="k_best", k_best=int(np.sum(codes < 0)) // n_rounds)
+        model = make_pipeline(*steps, trainer) if steps else trainer
         return lambda: partial(model.fit(X, codes).predict, X)
 
     return prepare
@@ -57,14 +65,18 @@ def with_features(tagger: Any) -> Any:
     return skda.DomainPipeline([("features", skda.TokenFeatures()), ("tagger", tagger)])
 
 
-def gensim_vectors(inputs: Inputs) -> Job:
+def gensim_vectors(inputs: Inputs, cluster_sizes: tuple[int, ...] = ()) -> Job:
     from gensim.models import Word2Vec
 
     X = inputs.tagged[0]
+    min_count = 1 if sum(map(len, X)) < 10_000 else 2  # as "auto" is
 
     def fit() -> Callable:
         lowered = [list(map(str.lower, sentence)) for sentence in X]
-        vectors = Word2Vec(lowered, vector_size=50, window=2, min_count=2, workers=1).wv
+        vectors = Word2Vec(lowered, vector_size=50, window=2, min_count=min_count, workers=1).wv
+        for size in cluster_sizes:
+            means = MiniBatchKMeans(size, init="random", n_init=1, max_iter=10, random_state=0)
+            means.fit(normalize(vectors.vectors))
         known = vectors.key_to_index
         return lambda: [vectors.vectors[[known.get(w.lower(), 0) for w in s]] for s in X]
 
@@ -139,28 +151,30 @@ def cases() -> dict[str, Case]:
 
     logistic = partial(LogisticRegression, max_iter=1000)
     tfidf = TfidfVectorizer(ngram_range=(1, 2), min_df=2)
-    word2vec = "gensim's Word2Vec", gensim_vectors
+    word2vec: dict[str, Callable[[Inputs], Job]] = {
+        "gensim's Word2Vec": gensim_vectors,
+        "the same, and MiniBatchKMeans": partial(gensim_vectors, cluster_sizes=(50, 200, 800)),
+    }
     return {
         "make_classifier": Case(
             fitting(skda.make_classifier(), "reviews"),
-            "TF-IDF, SelfTrainingClassifier",
-            semi_supervised(make_pipeline(tfidf, SelfTrainingClassifier(logistic())), "reviews"),
+            {
+                "TF-IDF, SelfTrainingClassifier": self_training("reviews", tfidf),
+                "the same, in 8 rounds": self_training("reviews", tfidf, n_rounds=8),
+            },
         ),
         "make_paper_classifier": Case(fitting(skda.make_paper_classifier(), "reviews")),
         "TextVectorizer": Case(
             fitting(skda.TextVectorizer(), "reviews", "transform"),
-            "CountVectorizer",
-            fitting(CountVectorizer(), "reviews", "transform"),
+            {"CountVectorizer": fitting(CountVectorizer(), "reviews", "transform")},
         ),
         "NaiveBayesRidge": Case(
             fitting(skda.NaiveBayesRidge(), "counts"),
-            "RidgeClassifier",
-            fitting(skda.LabeledOnly(RidgeClassifier()), "counts"),
+            {"RidgeClassifier": fitting(skda.LabeledOnly(RidgeClassifier()), "counts")},
         ),
         "SelfTrainer": Case(
             fitting(skda.SelfTrainer(skda.NaiveBayesRidge()), "counts"),
-            "SelfTrainingClassifier",
-            semi_supervised(SelfTrainingClassifier(logistic()), "counts"),
+            {"SelfTrainingClassifier": self_training("counts")},
         ),
         "MCLClassifier": Case(fitting(skda.MCLClassifier(), "counts")),
         "DensityRatioWeighter": Case(fitting(skda.DensityRatioWeighter(logistic()), "counts")),
@@ -169,22 +183,21 @@ def cases() -> dict[str, Case]:
         "LabeledOnly": Case(fitting(skda.LabeledOnly(MultinomialNB()), "counts")),
         "Tokenizer": Case(fitting(skda.Tokenizer(), "lines", "transform")),
         "BrownClusters": Case(fitting(skda.BrownClusters(), "tagged", "transform")),
-        "WordVectors": Case(fitting(skda.WordVectors(), "tagged", "transform"), *word2vec),
+        "WordVectors": Case(fitting(skda.WordVectors(), "tagged", "transform"), word2vec),
         'WordVectors("svd")': Case(
-            fitting(skda.WordVectors("svd"), "tagged", "transform"), *word2vec
+            fitting(skda.WordVectors("svd"), "tagged", "transform"), word2vec
         ),
         "make_tagger": Case(fitting(skda.make_tagger(), "partly_tagged")),
         "TokenFeatures, CRFTagger": Case(
-            fitting(with_features(skda.CRFTagger()), "tagged"), "sklearn-crfsuite", crfsuite
+            fitting(with_features(skda.CRFTagger()), "tagged"), {"sklearn-crfsuite": crfsuite}
         ),
         "AdaptiveTagger": Case(fitting(with_features(skda.AdaptiveTagger()), "partly_tagged")),
         "TokenwiseTagger": Case(
             fitting(with_features(skda.TokenwiseTagger(MultinomialNB())), "tagged"),
-            "DictVectorizer",
-            dict_classifier,
+            {"DictVectorizer": dict_classifier},
         ),
         "NgramDenoiser": Case(denoising),
-        "span_f1": Case(scoring(skda.span_f1), "seqeval", scoring(f1_score)),
+        "span_f1": Case(scoring(skda.span_f1), {"seqeval": scoring(f1_score)}),
         "WordAligner": Case(aligning),
         "project_tags": Case(carrying),
         "ProjectionTagger": Case(projecting),
@@ -203,12 +216,15 @@ def _seconds(job: Job) -> tuple[float, float]:
     return tuple(np.min(runs, axis=0).tolist())
 
 
-def measure(name: str, root: Path) -> tuple[list, list, list[float]]:
-    """Our (fit, predict) seconds at each size, the peer's at all but the last, and peak MB."""
+def measure(name: str, root: Path) -> tuple[list, dict[str, list], list[float]]:
+    """Our (fit, predict) seconds at each size, each peer's at all but the last, and peak MB."""
     case, ours, peaks = cases()[name], [], []
     case.ours(Inputs(root / str(SIZES[0])))()()  # loads the kernels
     for size in SIZES:
         ours.append(_seconds(case.ours(Inputs(root / str(size)))))
         peaks.append(peak_megabytes())
-    jobs = (case.peer(Inputs(root / str(size))) for size in SIZES[:-1] if case.peer)
-    return ours, [_seconds(job) for job in jobs], peaks
+    theirs = {
+        peer: [_seconds(prepare(Inputs(root / str(size)))) for size in SIZES[:-1]]
+        for peer, prepare in case.peers.items()
+    }
+    return ours, theirs, peaks
