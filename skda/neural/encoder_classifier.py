@@ -24,6 +24,9 @@ from skda.neural.training import Task
 _PIECES_AT_ONCE = 2000
 _LETTERS_A_PIECE = 16  # more than any encoder's average, so a sample by letters is large enough
 _SURE_SHARE = 0.8
+_FROZEN_ROUNDS = 3  # of self-training, which cost little once the text is embedded
+_EMBEDDED_SIZE = 16  # tokens that a text counts for in a batch, once it is one vector
+_SCORE_VARIANCE = 2.0  # before any label is seen
 
 
 def _scores(network: Any, text: Pieces, rows: np.ndarray) -> np.ndarray:
@@ -48,7 +51,7 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
     """A softmax over a pretrained encoder's mean state, adapted to the target.
 
     It has :class:`EncoderTagger`'s parameters and stages, and takes raw text. Of a text longer
-    than the window, training reads the start and the end, and prediction reads all.
+    than the window, fine-tuning reads the start and the end; all else reads the whole.
 
     Attributes
     ----------
@@ -83,7 +86,8 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
             weights[codes < 0] *= weights[codes >= 0].mean() / weights[codes < 0].mean()
         sides = texts[~target], texts[target]
         build = self._load([[t[:200] for t in side[:: len(side) // 500 + 1]] for side in sides])
-        text = self._shortened(self._prepare(texts.tolist()))
+        text = self._prepare(texts.tolist())
+        text = text if self.frozen else self._shortened(text)
         labeled = {
             domain: hold_out(rows, self.validation_fraction, rng)
             for domain, side in ((SOURCE, ~target), (TARGET, target))
@@ -100,7 +104,7 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
                 scorers[domain] = self._scorer(network, text, held, codes)
             for stage in self._labeled_stages(tasks, scorers, one_head=True):
                 trainer.run(stage)
-            if len(own):
+            for _ in range((_FROZEN_ROUNDS if self.frozen else 1) if len(own) else 0):
                 chances = softmax(_scores(network, text, own), axis=1)
                 codes[own] = chances.argmax(axis=1)
                 trainer.run(self._self_training_stage(tasks[SOURCE], own[_surest(chances)], seed))
@@ -147,13 +151,20 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
         network: Any, text: Pieces, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray
     ) -> Task:
         relative = (weights / weights[rows].mean()).astype(np.float32)
+        # A Gaussian prior, shared out over the rows. Without it a frozen encoder's head fits the
+        # source's quirks, and is less accurate and far too sure in another domain.
+        penalty = network.heads.in_features / (2 * _SCORE_VARIANCE * np.sum(codes >= 0))
 
         def losses(batch: np.ndarray) -> dict[str, torch.Tensor]:
             scores, truth = network.heads(network(text, batch)), beside(network, codes[batch])
             each = nn.functional.cross_entropy(scores, truth, reduction="none")
-            return {"classes": each @ beside(network, relative[batch])}
+            found = {"classes": each @ beside(network, relative[batch])}
+            if network.frozen:
+                found["prior"] = len(batch) * network.heads.weight.square().sum()
+            return found
 
-        return Task(rows, text.sizes, losses, {"classes": 1.0}, per_row=True)
+        sizes = np.full(len(codes), _EMBEDDED_SIZE) if network.frozen else text.sizes
+        return Task(rows, sizes, losses, {"classes": 1.0, "prior": penalty}, per_row=True)
 
     @staticmethod
     def _scorer(network: Any, text: Pieces, rows: np.ndarray, codes: np.ndarray) -> Any:

@@ -8,6 +8,7 @@ import pytest
 import torch
 import transformers
 from sklearn.base import clone, is_classifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 
 import skda
@@ -118,6 +119,15 @@ def test_the_classifier_learns_and_reloads_alone(classifier, reviews, tmp_path, 
     chances = skda.load(tmp_path / "model").predict_proba(odd)
     np.testing.assert_array_equal(chances, classifier.predict_proba(odd))
     np.testing.assert_allclose(chances.sum(axis=1), 1)
+
+
+def test_a_frozen_head_is_the_regularised_logistic_regression(classifier, reviews):
+    texts, labels = reviews[0], np.arange(60) % 3  # noise, which a head without a prior would learn
+    model = classifier.set_params(frozen=True, max_epochs=20, learning_rate=2e-4).fit(texts, labels)
+    vectors = model.network_(model._prepare(texts), np.arange(60)).detach().numpy()
+    peers = (LogisticRegression(C=c / vectors.shape[1]).fit(vectors, labels) for c in (0.5, 2, 8))
+    gaps = [abs(peer.predict_proba(vectors) - model.predict_proba(texts)).mean() for peer in peers]
+    assert gaps[1] < min(0.02, gaps[0], gaps[2])
 
 
 def test_prediction_reads_the_middle_of_a_long_text(classifier, reviews):
