@@ -2,17 +2,18 @@
 
 Accuracy comes from the other experiments' cached runs, which may have used a GPU. A neural fit's
 time is therefore projected: the tokens that the run read, over the rate of a short fit here.
-ENCODER and BUDGET are as for the encoders' tables.
+FULL is as for the encoders' tables.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
+from sklearn.base import clone
 
 import skda
 from experiments import encoders, twitter
-from experiments.encoders import SIZE, Size
+from experiments.encoders import DISTILLED, FULL, SIZES, Size
 from experiments.harness import RESULTS, cached, launch, print_table, timed
 from experiments.neural_ablation import run
 from experiments.neural_tasks import TASKS, default_score, rows_of, tagged
@@ -38,8 +39,12 @@ def seconds_a_word(model: Any, rows: Any) -> float:
     return timed(lambda: model.predict(rows))[0] / n_words(rows)
 
 
+def total(history: list[dict], field: str = "tokens") -> float:
+    return sum(epoch[field] for epoch in history)
+
+
 def seconds_a_token(model: Any) -> float:
-    return sum(e["seconds"] for e in model.history_) / sum(e["tokens"] for e in model.history_)
+    return total(model.history_, "seconds") / total(model.history_)
 
 
 @cached
@@ -55,7 +60,7 @@ def time_taggers(size: Size) -> dict[str, float]:
     return {
         "quick fit": fit,
         "quick word": seconds_a_word(quick, test),
-        "recurrent start": once - sum(epoch["seconds"] for epoch in recurrent.history_),
+        "recurrent start": once - total(recurrent.history_, "seconds"),
         "recurrent token": seconds_a_token(recurrent),
         "recurrent word": seconds_a_word(recurrent, test),
         "encoder token": seconds_a_token(encoder),
@@ -64,47 +69,56 @@ def time_taggers(size: Size) -> dict[str, float]:
 
 
 @cached
-def time_classifiers(size: Size) -> dict[str, float]:
+def time_classifiers(size: Size, frozen_size: Size) -> dict[str, float]:
     source, raw, test = reviews(PAIR[0]), pool(PAIR[1]), reviews(PAIR[1])
     adapt(skda.make_classifier(), source.take(slice(50)), raw[:50])  # compiles
     fit, quick = timed(lambda: adapt(skda.make_classifier(), source, raw))
-    encoder = size.of(EncoderClassifier(max_epochs=1, device="cpu"), "not adapted")
-    encoder.fit(*source.take(slice(70)))
+    short = EncoderClassifier(max_epochs=1, device="cpu")
+    encoder = size.of(clone(short), "not adapted").fit(*source.take(slice(70)))
+    frozen = frozen_size.of(short, "frozen").fit(*source.take(slice(20)))
     return {
         "quick score": 100 * quick.score(*test),
         "quick fit": fit,
         "quick word": seconds_a_word(quick, test.texts),
         "encoder token": seconds_a_token(encoder),
         "encoder word": seconds_a_word(encoder, test.texts[:60]),
+        "frozen word": seconds_a_word(frozen, test.texts[:60]),
     }
 
 
 def tagger_points() -> list[Point]:
-    cost = time_taggers(SIZE)
+    size, task = SIZES[TAGGING], TASKS[TAGGING]
+    cost = time_taggers(size)
     quick, slow = 1e6 * cost["quick word"], 1e6 * cost["encoder word"]
     recurrent = run(TAGGING, twitter.METHODS["full"], 0)
-    read = sum(epoch["tokens"] for epoch in recurrent["history"])
-    recurrent_fit = cost["recurrent start"] + read * cost["recurrent token"]
-    frozen, adapted = (encoders.tag(TAGGING, form, SIZE) for form in ("frozen", "adapted"))
-    tuning = adapted["tokens"] * cost["encoder token"]
-    teaching = adapted["taught words"] * cost["encoder word"] + cost["quick fit"]
+    recurrent_fit = cost["recurrent start"] + total(recurrent["history"]) * cost["recurrent token"]
+    frozen, adapted = (encoders.tag(TAGGING, form, size) for form in ("frozen", "adapted"))
+    source, target = (n_words(tagged(corpus, "train")[0]) for corpus in task[:2])
+    embedding = (size.source * source + target) * cost["encoder word"]
+    tuning = total(adapted["history"]) * cost["encoder token"]
+    taught_words = size.budget * skda.TaughtTagger(None, None).max_tokens
+    teaching = taught_words * cost["encoder word"] + cost["quick fit"]
     return [
         Point("default", default_score(TAGGING), cost["quick fit"], quick),
         Point("recurrent", recurrent["score"], recurrent_fit, 1e6 * cost["recurrent word"]),
-        Point("frozen encoder", frozen["score"], frozen["words"] * cost["encoder word"], slow),
+        Point("frozen encoder", frozen["score"], embedding, slow),
         Point("encoder", adapted["score"], tuning, slow),
-        Point("taught default", adapted["taught"], tuning + teaching, quick),
+        Point("taught default", encoders.taught(TAGGING, size), tuning + teaching, quick),
     ]
 
 
 def classifier_points() -> list[Point]:
-    cost = time_classifiers(SIZE)
-    slow = 1e6 * cost["encoder word"]
-    frozen, adapted = (encoders.classify(*PAIR, form, SIZE) for form in ("frozen", "adapted"))
+    frozen_size = SIZES["Amazon"]
+    size = frozen_size if FULL else DISTILLED
+    cost = time_classifiers(size, frozen_size)
+    frozen = encoders.classify(*PAIR, "frozen", frozen_size)["scores"][PAIR[1]]
+    adapted = encoders.classify(*PAIR, "adapted", size)
+    embedded = n_words(reviews(PAIR[0]).texts) + EncoderClassifier().raw_tokens
+    tuning = total(adapted["history"]) * cost["encoder token"]
     return [
         Point("default", cost["quick score"], cost["quick fit"], 1e6 * cost["quick word"]),
-        Point("frozen encoder", frozen["score"], frozen["words"] * cost["encoder word"], slow),
-        Point("encoder", adapted["score"], adapted["tokens"] * cost["encoder token"], slow),
+        Point("frozen encoder", frozen, embedded * cost["frozen word"], 1e6 * cost["frozen word"]),
+        Point("encoder", adapted["scores"][PAIR[1]], tuning, 1e6 * cost["encoder word"]),
     ]
 
 
