@@ -132,8 +132,8 @@ class SoftmaxClassifier(DomainAwareMixin, ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class of each row."""
-        best = class_scores(self._scores(X)).argmax(axis=1)
-        return self.classes_[best]
+        best = best_classes(class_scores(self._scores(X)))
+        return self.classes_.take(best)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy on the labelled rows."""
@@ -160,6 +160,11 @@ class DecisionMixin:
         """Each class's score; for two classes, the log odds of the second."""
         scores = self._scores(X)
         return scores[:, 0] if scores.shape[1] == 1 else scores
+
+
+def best_classes(scores: np.ndarray) -> np.ndarray:
+    """Each row's highest column. ``argmax`` is slow along rows of two."""
+    return scores[:, 1] > scores[:, 0] if scores.shape[1] == 2 else scores.argmax(axis=1)
 
 
 def class_scores(scores: np.ndarray) -> np.ndarray:

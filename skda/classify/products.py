@@ -36,17 +36,26 @@ class ChosenRows(NamedTuple):
         _transposed_times(*self._arrays(), np.ascontiguousarray(vectors), out)
         return out
 
-    def lengths(self, scale: np.ndarray) -> np.ndarray:
-        """Each row's length, once its columns are scaled."""
-        squares = np.empty(len(self.rows), np.result_type(scale, self.values))
-        _squared_lengths(*self._arrays(), scale, squares)
-        return np.sqrt(squares)
+    def inverse_lengths(self, scale: np.ndarray) -> np.ndarray:
+        """One over each row's length once its columns are scaled, or 1 for none; one column."""
+        return self._measured(scale, scale)[0]
+
+    def unit_times(self, vectors: np.ndarray, scale: np.ndarray) -> np.ndarray:
+        """``times(vectors) * inverse_lengths(scale)``, in one pass for a single vector."""
+        if vectors.shape[1] > 1:
+            return self.times(vectors) * self.inverse_lengths(scale)
+        return np.multiply(*self._measured(scale, vectors[:, 0]))
 
     def summed_squares(self, groups: np.ndarray, n_groups: int, weights: np.ndarray) -> np.ndarray:
         """Each column's weighted sum of squares in each group of rows; a row for each group."""
         sums = np.zeros((n_groups, self.n_columns), self.values.dtype)
         _add_squares(*self._arrays(), groups, weights.astype(sums.dtype), sums)
         return sums
+
+    def _measured(self, scale: np.ndarray, vector: np.ndarray) -> np.ndarray:
+        out = np.empty((2, len(self.rows), 1), np.result_type(scale, self.values))
+        _inverse_lengths_and_times(*self._arrays(), scale, np.ascontiguousarray(vector), out)
+        return out
 
     def _arrays(self) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
         return (self.bounds, self.columns, self.values), self.rows
@@ -92,14 +101,17 @@ def _transposed_times(
 
 
 @vector_kernel
-def _squared_lengths(matrix: tuple, rows: np.ndarray, scale: np.ndarray, out: np.ndarray) -> None:
+def _inverse_lengths_and_times(
+    matrix: tuple, rows: np.ndarray, scale: np.ndarray, vector: np.ndarray, out: np.ndarray
+) -> None:
     for i in range(len(rows)):
         columns, values = _row(matrix, rows[i])
-        total = np.float32(0)
+        squares = total = np.float32(0)
         for at in range(len(columns)):
-            scaled = values[at] * scale[np.uint32(columns[at])]
-            total += scaled * scaled
-        out[i] = total
+            column, value = np.uint32(columns[at]), values[at]
+            squares += (value * scale[column]) * (value * scale[column])
+            total += value * vector[column]
+        out[0, i, 0], out[1, i, 0] = 1 / np.sqrt(squares) if squares > 0 else 1, total
 
 
 @lean_kernel

@@ -123,7 +123,7 @@ class NaiveBayesRidge(DecisionMixin, SoftmaxClassifier):
         self, X: ChosenRows, targets: np.ndarray, weights: np.ndarray, fit_intercept: bool
     ) -> tuple[np.ndarray, np.ndarray]:
         """Conjugate gradients on every class at once, without a scaled copy of X."""
-        scale, row_scale = self.scale_[:, None], _reciprocal(X.lengths(self.scale_))[:, None]
+        scale, row_scale = self.scale_[:, None], X.inverse_lengths(self.scale_)
         shares, row_factors = weights / weights.sum(), row_scale * weights[:, None]
         intercept = shares @ targets
         residual = scale * X.transposed_times(row_factors * (targets - intercept))
@@ -151,8 +151,7 @@ class NaiveBayesRidge(DecisionMixin, SoftmaxClassifier):
         # Kernels do not check bounds, and these arrays may come from a file.
         if not self.scale_.shape == self.coef_.shape[1:] == (X.n_columns,):
             raise ValueError("The classifier's weights do not fit its features.")
-        row_scale = _reciprocal(X.lengths(self.scale_))
-        return X.times(self.coef_.T) * row_scale[:, None] + self.intercept_
+        return X.unit_times(self.coef_.T, self.scale_) + self.intercept_
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -203,7 +202,3 @@ def _alike_in_length(X: Any, target: np.ndarray) -> bool:
         return True
     lengths = np.log1p(np.diff(X.indptr))
     return abs(lengths[target].mean() - lengths[~target].mean()) < _ALIKE_LOG_LENGTH
-
-
-def _reciprocal(lengths: np.ndarray) -> np.ndarray:
-    return 1 / np.where(lengths > 0, lengths, 1)

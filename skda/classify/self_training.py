@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from skda._blas import one_blas_thread
 from skda._checks import check_finite
-from skda.classify.base import ClassifierWrapper, read_rows
+from skda.classify.base import ClassifierWrapper, best_classes, read_rows
 from skda.classify.class_mix import per_class
 from skda.classify.refitting import Refitter, centred_scores
 from skda.classify.rounds import Rounds
@@ -140,8 +140,8 @@ class SelfTrainer(ClassifierWrapper):
 
     def predict(self, X: Any, sample_domain: Any = None) -> np.ndarray:
         """The most probable class of each row."""
-        best = self._logits(X, sample_domain).argmax(axis=1)
-        return self.classes_[best]
+        best = best_classes(self._logits(X, sample_domain))
+        return self.classes_.take(best)
 
     def predict_proba(self, X: Any, sample_domain: Any = None) -> np.ndarray:
         """Each class's probability under the target's mix, in the order of ``classes_``."""
