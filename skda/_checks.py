@@ -5,17 +5,22 @@ from typing import Any
 
 import numpy as np
 from sklearn.utils import check_array
-from sklearn.utils.validation import check_non_negative
 
 
 def row_weights(values: Any, n_rows: int, name: str) -> np.ndarray:
     """One finite, non-negative float a row; ones where none are given."""
     if values is None:
         return np.ones(n_rows)
-    weights = check_array(values, ensure_2d=False, dtype=np.float64, input_name=name)
+    weights = check_array(
+        values, ensure_2d=False, dtype=np.float64, order="C", ensure_min_samples=0, input_name=name
+    )
     if weights.shape != (n_rows,):
-        raise ValueError(f"{name} must have shape ({n_rows},), not {weights.shape}.")
-    check_non_negative(weights, name)
+        raise ValueError(
+            f"{name} must have one number for each of the {n_rows} rows, "
+            f"but its shape is {weights.shape}."
+        )
+    if (weights < 0).any():
+        raise ValueError(f"{name} must be finite and not negative.")
     return weights
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from skda._checks import row_weights
 from skda.corpus.coded import Corpus, encode, index_of, look_up, offsets_from, select_rows
 
 
@@ -78,17 +79,7 @@ def _check_lengths(tokens: np.ndarray, tags: np.ndarray) -> None:
 
 def sentence_weights(sample_weight: Any, n_sentences: int) -> np.ndarray:
     """One checked weight for each sentence; ``None`` gives ones."""
-    if sample_weight is None:
-        return np.ones(n_sentences)
-    weights = np.ascontiguousarray(sample_weight, dtype=np.float64)
-    if weights.shape != (n_sentences,):
-        raise ValueError(
-            f"sample_weight must have one number for each of the {n_sentences} sentences, "
-            f"but its shape is {weights.shape}."
-        )
-    if not np.isfinite(weights).all() or (weights < 0).any():
-        raise ValueError("sample_weight must be finite and not negative.")
-    return weights
+    return row_weights(sample_weight, n_sentences, "sample_weight")
 
 
 def with_rows(tags: Corpus, rows: np.ndarray, new: Corpus) -> Corpus:
