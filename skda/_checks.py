@@ -34,5 +34,5 @@ def check_finite(value: Any, name: str, *, positive: bool = False, at_most: floa
 
 def check_sizes(values: Any, name: str) -> None:
     """Refuse a parameter that is not a sequence of whole numbers of 1 or more."""
-    if np.ndim(values) != 1 or not all(isinstance(size, Integral) and size > 0 for size in values):
+    if np.ndim(values) != 1 or not all(isinstance(n, Integral) and int(n) > 0 for n in values):
         raise ValueError(f"{name} must be a sequence of whole numbers above 0, not {values!r}.")
