@@ -9,7 +9,6 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skda._checks import check_finite as check_finite
 from skda._checks import row_weights
 from skda.corpus.coded import encode, object_array
 from skda.domains.routing import DomainAwareMixin

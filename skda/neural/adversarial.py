@@ -9,7 +9,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from skda.classify.base import check_finite
+from skda._checks import check_finite
 from skda.corpus.coded import select_rows
 from skda.neural.hardware import beside
 from skda.neural.lessons import SOURCE, TARGET, Lessons

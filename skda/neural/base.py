@@ -13,12 +13,13 @@ import torch
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state, check_scalar
 
-from skda.classify.base import check_finite
+from skda._caches import CachesMixin
+from skda._checks import check_finite
 from skda.neural.hardware import choose_device, seeded
 from skda.neural.training import Settings, Task, Trainer
 
 
-class NeuralEstimator(BaseEstimator):
+class NeuralEstimator(CachesMixin, BaseEstimator):
     """Its fitted state is ``weights_``, from which the network is rebuilt on any device."""
 
     _shape_parameters: tuple[str, ...]  # those that a fitted network must keep
@@ -32,12 +33,9 @@ class NeuralEstimator(BaseEstimator):
     device: str
     random_state: Any
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in super().__getstate__().items() if key != "network_"}
-
     def set_params(self, **params: Any) -> Any:
         """Set parameters. Of a fitted model's, only ``device`` and ``precision`` act at once."""
-        self.__dict__.pop("network_", None)
+        self._clear_caches()
         return super().set_params(**params)
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -59,8 +57,8 @@ class NeuralEstimator(BaseEstimator):
 
     def _start(self) -> int:
         """Forget any earlier fit, check the shared parameters, and draw this fit's seed."""
-        for name in ("weights_", "network_"):
-            self.__dict__.pop(name, None)
+        self._clear_caches()
+        self.__dict__.pop("weights_", None)
         self._check_integers(1, "labeled_tokens", "max_epochs", "batch_tokens", "patience")
         check_finite(self.learning_rate, "learning_rate", positive=True)
         check_finite(self.validation_fraction, "validation_fraction", at_most=0.5)

@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from skda._progress import progress
-from skda.corpus.coded import offsets_from, select_rows
+from skda.corpus.coded import cut_evenly, offsets_from, select_rows
 from skda.neural import batches
 from skda.neural.hardware import beside, has_bfloat16
 from skda.neural.pretrained import Pretrained
@@ -51,9 +51,8 @@ class Windows(NamedTuple):
         """Where a row takes several, each core has an eighth of a window as context a side."""
         margin, offsets = window // 8, offsets_from(sizes)
         counts = np.where(sizes <= window, 1, -(-sizes // (window - 2 * margin)))
-        rows = np.repeat(np.arange(len(sizes)), counts)
-        places = np.arange(len(rows)) - offsets_from(counts)[rows]
-        first, last = (offsets[rows] + (places + i) * sizes[rows] // counts[rows] for i in (0, 1))
+        cuts, rows = cut_evenly(offsets, counts)
+        first, last = cuts[:-1], cuts[1:]
         starts = np.maximum(first - margin, offsets[rows])
         return cls(starts, np.minimum(last + margin, offsets[rows + 1]), first, last)
 

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from skda.classify.base import check_finite
+from skda._checks import check_finite
 from skda.corpus.coded import select_rows
 from skda.neural.lessons import SOURCE, TARGET, Lessons
 from skda.neural.lexicon import Spelled

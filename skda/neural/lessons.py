@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skda.corpus.coded import Corpus, index_of, look_up, offsets_from, select_rows
+from skda.corpus.coded import Corpus, cut_evenly, index_of, look_up, row_totals, select_rows
 from skda.corpus.spans import detect_scheme
 from skda.corpus.tags import encode_tags
 from skda.tag.base import Examples
@@ -77,7 +77,7 @@ class Lessons:
 
         self.text, owners = _in_parts(self.given)
         self.weights, in_target = weights[owners], in_target[owners]
-        teaches = np.diff(offsets_from(self.labels >= 0)[self.text.offsets]) > 0
+        teaches = row_totals(self.text.offsets, self.labels >= 0) > 0
         self.labeled = {d: np.flatnonzero(teaches & (in_target == d)) for d in groups}
         counts = self.weights > 0
         self.raw = [np.flatnonzero(counts & (in_target == d)) for d in (SOURCE, TARGET)]
@@ -131,8 +131,5 @@ class Lessons:
 
 def _in_parts(text: Corpus) -> tuple[Corpus, np.ndarray]:
     """The sentences cut into parts of at most ``_LONGEST``, none empty, and each part's row."""
-    counts = -(-text.lengths // _LONGEST)
-    owners = np.repeat(np.arange(len(text)), counts)
-    places = np.arange(len(owners)) - offsets_from(counts)[owners]
-    starts = text.offsets[owners] + places * text.lengths[owners] // counts[owners]
-    return Corpus(text.words, text.ids, np.append(starts, len(text.ids))), owners
+    offsets, owners = cut_evenly(text.offsets, -(-text.lengths // _LONGEST))
+    return Corpus(text.words, text.ids, offsets), owners

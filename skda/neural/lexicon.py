@@ -1,10 +1,12 @@
 """What the recurrent taggers know of each word, as arrays with a row for each word type."""
 
 from collections import Counter
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from skda._caches import CachesMixin
 from skda.corpus.coded import Corpus, encode, index_of, look_up, offsets_from
 from skda.tag import TokenFeatures
 
@@ -30,7 +32,7 @@ class Spelled(NamedTuple):
         return self.lengths
 
 
-class Lexicon:
+class Lexicon(CachesMixin):
     """Numbers for the letters and attributes that the labelled text shows at least twice.
 
     The attributes are the word, its extra columns, its clusters and, with ``spelling``, its
@@ -64,12 +66,11 @@ class Lexicon:
         """Which columns an unseen word lacks."""
         return np.array([name.startswith(_LEARNT_FROM_TEXT) for name in self.values])
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_indexes"}
+    @cached_property
+    def _indexes(self) -> list[dict]:
+        return [index_of(values) for values in (self.letters, *self.values.values())]
 
     def spell(self, corpus: Corpus) -> Spelled:
-        if "_indexes" not in vars(self):
-            self._indexes = [index_of(values) for values in (self.letters, *self.values.values())]
         self.features.transform(corpus)  # refuses tokens that lack their extra columns
         words, columns = _words_of(corpus.words), self.features.describe(corpus.words)
         attributes = np.zeros((len(words), len(self.values)), dtype=np.int32)

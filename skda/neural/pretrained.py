@@ -16,6 +16,7 @@ import transformers
 from tokenizers import Tokenizer
 from transformers.utils import logging
 
+from skda._caches import CachesMixin
 from skda._progress import progress
 from skda.corpus.coded import offsets_from
 
@@ -25,7 +26,7 @@ _SURROGATES = re.compile("[\ud800-\udfff]")
 _UNSAFE_SETTING = re.compile("^_|implementation|auto_map|quantization|custom")
 
 
-class Pretrained:
+class Pretrained(CachesMixin):
     """All of a pretrained encoder but its weights.
 
     Attributes
@@ -57,9 +58,6 @@ class Pretrained:
         positions = getattr(config, "max_position_embeddings", max_length + 2) - 2
         longest = min(max_length, tokenizer.model_max_length, positions)
         self.window = longest - len(self.before) - len(self.after)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_tokenizer"}
 
     def build(self) -> Any:
         """The encoder, with random weights. It needs no network and no cache."""

@@ -9,7 +9,7 @@ import torch
 from sklearn.utils import check_scalar
 from torch import nn
 
-from skda.classify.base import check_finite
+from skda._checks import check_finite
 from skda.corpus.coded import Corpus, select_rows
 from skda.neural.heads import TagHeads
 from skda.neural.lessons import Lessons
