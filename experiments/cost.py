@@ -2,25 +2,23 @@
 
 Accuracy comes from the other experiments' cached runs, which may have used a GPU. A neural fit's
 time is therefore projected: the tokens that the run read, over the rate of a short fit here.
-FULL is as for the encoders' tables.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
-from sklearn.base import clone
 
 import skda
 from experiments import encoders, twitter
-from experiments.encoders import DISTILLED, FULL, SIZES, Size
 from experiments.harness import RESULTS, cached, launch, print_table, timed
 from experiments.neural_ablation import run
 from experiments.neural_tasks import TASKS, default_score, rows_of, tagged
 from experiments.reviews import adapt, pool, reviews
-from skda.neural import AdversarialTagger, EncoderClassifier, EncoderTagger
+from skda.neural import AdversarialTagger
 
 TAGGING, PAIR = "Ritter", ("books", "kitchen")
+_SHORT: dict[str, Any] = {"max_epochs": 1, "device": "cpu"}
 
 
 class Point(NamedTuple):
@@ -48,14 +46,14 @@ def seconds_a_token(model: Any) -> float:
 
 
 @cached
-def time_taggers(size: Size) -> dict[str, float]:
+def time_taggers() -> dict[str, float]:
     task = TASKS[TAGGING]
     (X, y, domains), test = rows_of(task), tagged(task.target, task.test)[0]
     skda.make_tagger().fit(X[:50], y[:50])  # compiles
     fit, quick = timed(lambda: skda.make_tagger().fit(X, y, sample_domain=domains))
-    recurrent = AdversarialTagger(max_epochs=1, device="cpu")
+    recurrent = AdversarialTagger(**_SHORT)
     once, _ = timed(lambda: recurrent.fit(X, y, sample_domain=domains))
-    encoder = size.of(EncoderTagger(max_epochs=1, device="cpu"), "not adapted")
+    encoder = encoders.tagger(TAGGING, "not adapted").set_params(**_SHORT)
     encoder.fit(*tagged(task.target, "train"))
     return {
         "quick fit": fit,
@@ -69,13 +67,14 @@ def time_taggers(size: Size) -> dict[str, float]:
 
 
 @cached
-def time_classifiers(size: Size, frozen_size: Size) -> dict[str, float]:
+def time_classifiers() -> dict[str, float]:
     source, raw, test = reviews(PAIR[0]), pool(PAIR[1]), reviews(PAIR[1])
     adapt(skda.make_classifier(), source.take(slice(50)), raw[:50])  # compiles
     fit, quick = timed(lambda: adapt(skda.make_classifier(), source, raw))
-    short = EncoderClassifier(max_epochs=1, device="cpu")
-    encoder = size.of(clone(short), "not adapted").fit(*source.take(slice(70)))
-    frozen = frozen_size.of(short, "frozen").fit(*source.take(slice(20)))
+    encoder, frozen = (
+        encoders.classifier(form).set_params(**_SHORT).fit(*source.take(slice(70)))
+        for form in ("not adapted", "frozen")
+    )
     return {
         "quick score": 100 * quick.score(*test),
         "quick fit": fit,
@@ -87,33 +86,29 @@ def time_classifiers(size: Size, frozen_size: Size) -> dict[str, float]:
 
 
 def tagger_points() -> list[Point]:
-    size, task = SIZES[TAGGING], TASKS[TAGGING]
-    cost = time_taggers(size)
+    cost = time_taggers()
     quick, slow = 1e6 * cost["quick word"], 1e6 * cost["encoder word"]
     recurrent = run(TAGGING, twitter.METHODS["full"], 0)
     recurrent_fit = cost["recurrent start"] + total(recurrent["history"]) * cost["recurrent token"]
-    frozen, adapted = (encoders.tag(TAGGING, form, size) for form in ("frozen", "adapted"))
-    source, target = (n_words(tagged(corpus, "train")[0]) for corpus in task[:2])
-    embedding = (size.source * source + target) * cost["encoder word"]
+    frozen, adapted = (encoders.tag(TAGGING, form) for form in ("frozen, not adapted", "adapted"))
+    embedding = n_words(tagged(TASKS[TAGGING].target, "train")[0]) * cost["encoder word"]
     tuning = total(adapted["history"]) * cost["encoder token"]
-    taught_words = size.budget * skda.TaughtTagger(None, None).max_tokens
+    taught_words = skda.TaughtTagger(None, None).max_tokens
     teaching = taught_words * cost["encoder word"] + cost["quick fit"]
     return [
         Point("default", default_score(TAGGING), cost["quick fit"], quick),
         Point("recurrent", recurrent["score"], recurrent_fit, 1e6 * cost["recurrent word"]),
         Point("frozen encoder", frozen["score"], embedding, slow),
         Point("encoder", adapted["score"], tuning, slow),
-        Point("taught default", encoders.taught(TAGGING, size), tuning + teaching, quick),
+        Point("taught default", encoders.taught(TAGGING), tuning + teaching, quick),
     ]
 
 
 def classifier_points() -> list[Point]:
-    frozen_size = SIZES["Amazon"]
-    size = frozen_size if FULL else DISTILLED
-    cost = time_classifiers(size, frozen_size)
-    frozen = encoders.classify(*PAIR, "frozen", frozen_size)["scores"][PAIR[1]]
-    adapted = encoders.classify(*PAIR, "adapted", size)
-    embedded = n_words(reviews(PAIR[0]).texts) + EncoderClassifier().raw_tokens
+    cost = time_classifiers()
+    frozen = encoders.classify(*PAIR, "frozen")["scores"][PAIR[1]]
+    adapted = encoders.classify(*PAIR, "adapted")
+    embedded = n_words(reviews(PAIR[0]).texts) + encoders.classifier("frozen").raw_tokens
     tuning = total(adapted["history"]) * cost["encoder token"]
     return [
         Point("default", cost["quick score"], cost["quick fit"], 1e6 * cost["quick word"]),

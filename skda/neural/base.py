@@ -51,6 +51,10 @@ class NeuralEstimator(CachesMixin, BaseEstimator):
         network.load_state_dict(weights, assign=True)
         return network.to(choose_device(self.device, must_exist=False)).eval()
 
+    @property
+    def _rate(self) -> float:
+        return self.learning_rate
+
     def _build(self) -> Any:
         """A network of the fitted shape, whatever its weights."""
         raise NotImplementedError
@@ -60,7 +64,7 @@ class NeuralEstimator(CachesMixin, BaseEstimator):
         self._clear_caches()
         self.__dict__.pop("weights_", None)
         self._check_integers(1, "labeled_tokens", "max_epochs", "batch_tokens", "patience")
-        check_finite(self.learning_rate, "learning_rate", positive=True)
+        check_finite(self._rate, "learning_rate", positive=True)
         check_finite(self.validation_fraction, "validation_fraction", at_most=0.5)
         choose_device(self.device)
         if self.checkpoint_dir is not None:

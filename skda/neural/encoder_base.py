@@ -21,6 +21,7 @@ ENGLISH, MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
 _ENGLISH_WORD = re.compile("the|and|of|to|with|that|this|you|it|for|are|not|have|be")
 _PRECISIONS = ("auto", "float32", "bfloat16")
 _LEAST_REPLAYED = 5000  # pieces
+_FROZEN_RATE = 5e-5
 _WEIGHT_DECAY, _CLIP = 0.01, 1.0
 
 
@@ -34,6 +35,7 @@ class EncoderEstimator(NeuralEstimator):
     """A pretrained encoder under a small head."""
 
     _shape_parameters = ("frozen",)
+    _tuning_rate: float
 
     def __init__(
         self,
@@ -46,7 +48,7 @@ class EncoderEstimator(NeuralEstimator):
         labeled_tokens: int = 450_000,
         max_epochs: int = 20,
         max_length: int = 256,
-        learning_rate: float = 5e-5,
+        learning_rate: Any = "auto",
         batch_tokens: int = 500,
         validation_fraction: float = 0.0,
         patience: int = 10,
@@ -71,6 +73,12 @@ class EncoderEstimator(NeuralEstimator):
         self.checkpoint_dir = checkpoint_dir
         self.device = device
         self.random_state = random_state
+
+    @property
+    def _rate(self) -> float:
+        if self.learning_rate == "auto":
+            return _FROZEN_RATE if self.frozen else self._tuning_rate
+        return self.learning_rate
 
     def _heads(self, width: int, pace: float) -> nn.Module:
         raise NotImplementedError
@@ -117,7 +125,7 @@ class EncoderEstimator(NeuralEstimator):
             elif len(network.helpers) and len(raw):
                 rows, losses = self._sample(raw, text, seed), partial(network.masked_loss, text)
                 task = Task(rows, text.sizes, losses, {"masked words": 1.0})
-                trainer.run(Stage("masked language model", [task], 1, self.learning_rate))
+                trainer.run(Stage("masked language model", [task], 1, self._rate))
             network.helpers = nn.ModuleDict()
             yield trainer
             network.finish()
@@ -133,7 +141,7 @@ class EncoderEstimator(NeuralEstimator):
             replayed = [tasks[d]._replace(share=0) for d in tasks if d < domain and one_head]
             share = (domain == max(tasks)) / (1 + len(replayed))
             passes = self.max_epochs if self.frozen else self._passes([task], share)
-            name, rate = ("source", "target")[domain], self.learning_rate
+            name, rate = ("source", "target")[domain], self._rate
             stages.append(Stage(name, [task, *replayed], passes, rate, scorers[domain]))
         return stages
 
@@ -142,7 +150,7 @@ class EncoderEstimator(NeuralEstimator):
         n_tokens = max(task.lengths[own].sum() // 2, _LEAST_REPLAYED)
         replayed = sample_rows(task.rows, task.lengths, n_tokens, np.random.default_rng(seed))
         tasks = [task._replace(rows=np.concatenate([own, replayed]))]
-        return Stage("self-training", tasks, 3 if self.frozen else 1, self.learning_rate / 2)
+        return Stage("self-training", tasks, 3 if self.frozen else 1, self._rate / 2)
 
     def _check_parameters(self) -> None:
         self._check_integers(1, "raw_tokens")

@@ -66,6 +66,8 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
     ['good']
     """
 
+    _tuning_rate = 2e-5  # a batch holds only a few labels, so a tagger's rate is too noisy
+
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
     ) -> "EncoderClassifier":

@@ -42,8 +42,8 @@ class EncoderTagger(EncoderEstimator, NeuralTagger):
         The most passes over them; a frozen encoder's head gets them all.
     max_length : int, default=256
         The window in pieces, if the encoder's own is no smaller.
-    learning_rate : float, default=5e-5
-        The encoder's peak; the head's is higher.
+    learning_rate : float or "auto", default="auto"
+        The encoder's peak; the head's is higher. "auto" is 5e-5, or 2e-5 to fine-tune a classifier.
     precision : {"auto", "float32", "bfloat16"}, default="auto"
         "auto" is bfloat16 where the hardware has it. The weights are always float32.
     batch_tokens, validation_fraction, patience, checkpoint_dir, device, random_state
@@ -63,6 +63,8 @@ class EncoderTagger(EncoderEstimator, NeuralTagger):
     >>> tagger.fit(X, y).predict(X)[0]
     ['B-PER', 'O', 'B-LOC']
     """
+
+    _tuning_rate = 5e-5
 
     def _heads(self, width: int, pace: float) -> nn.Module:
         return TagHeads(width, self.tag_sets_, transitions=True, pace=pace)

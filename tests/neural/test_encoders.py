@@ -130,6 +130,15 @@ def test_a_frozen_head_is_the_regularised_logistic_regression(classifier, review
     assert gaps[1] < min(0.02, gaps[0], gaps[2])
 
 
+@pytest.mark.parametrize(("frozen", "rate"), [(False, 2e-5), (True, 5e-5)])
+def test_the_classifiers_automatic_rate(classifier, reviews, frozen, rate):
+    classifier.set_params(frozen=frozen, max_epochs=1)
+    automatic, named = (
+        clone(classifier).set_params(learning_rate=given).fit(*reviews) for given in ("auto", rate)
+    )
+    np.testing.assert_array_equal(*(m.predict_proba(reviews[0]) for m in (automatic, named)))
+
+
 def test_prediction_reads_the_middle_of_a_long_text(classifier, reviews):
     classifier.fit(*reviews)
     texts = [
