@@ -1,6 +1,6 @@
 """Pretrained encoders on every task, each beside the same encoder without adaptation.
 
-Each fit takes up to about an hour on two cores, so the whole is for a GPU. TASKS, separated by
+Each fit takes about an hour on two cores, so the whole is for a GPU. TASKS, separated by
 semicolons, picks tasks, such as Amazon or 13PC.
 """
 
@@ -12,7 +12,7 @@ from sklearn.frozen import FrozenEstimator
 import skda
 from experiments.harness import cached, each, launch, print_table
 from experiments.neural_ablation import chosen
-from experiments.neural_tasks import TASKS, default_score, rows_of, score
+from experiments.neural_tasks import TASKS, default_score, raw_text, rows_of, score
 from experiments.reviews import PAIRS, adapt, pair_name, pool, reviews, with_mean
 from skda.domains.rows import has_label
 from skda.neural import EncoderClassifier, EncoderTagger
@@ -68,11 +68,13 @@ def tag(name: str, form: str) -> dict[str, Any]:
 @cached
 def taught(name: str) -> float:
     """``make_tagger()``, taught by the adapted encoder."""
-    X, y, domains = rows_of(TASKS[name])
-    # The rest of the raw text serves the clusters and vectors alone.
-    domains[np.flatnonzero(~has_label(y))[_MOST_TAUGHT_FROM:]] = 1
+    task = TASKS[name]
+    X, y, domains = rows_of(task, background=True)
+    # The rest of the raw text, and the background, serve the clusters and vectors alone.
+    n_raw = min(len(raw_text(task, task.raw)), _MOST_TAUGHT_FROM)
+    domains[np.flatnonzero(~has_label(y))[n_raw:]] = 1
     student = skda.TaughtTagger(skda.make_tagger(), FrozenEstimator(teacher(name)))
-    return score(student.fit(X, y, sample_domain=domains), TASKS[name])
+    return score(student.fit(X, y, sample_domain=domains), task)
 
 
 @cached
