@@ -123,6 +123,7 @@ def plot(jobs: dict[str, list[Point]]) -> Figure:
         "fit_seconds": "seconds to fit",
         "predict_seconds": "seconds to predict a million words",
     }
+    methods = list(dict.fromkeys(point.method for points in jobs.values() for point in points))
     for panels, (job, points) in zip(
         figure.subplots(len(jobs), 2, sharex="col", sharey="row", squeeze=False),
         jobs.items(),
@@ -130,13 +131,14 @@ def plot(jobs: dict[str, list[Point]]) -> Figure:
     ):
         for panel, (field, label) in zip(panels, costs.items(), strict=True):
             for point in points:
-                place = getattr(point, field), point.score
-                panel.scatter(*place, color="tab:blue")
-                panel.annotate(point.method, place, (6, -3), textcoords="offset points")
+                kind = methods.index(point.method)
+                style: dict[str, Any] = {"color": f"C{kind}", "marker": "os^Dv"[kind]}
+                panel.scatter(getattr(point, field), point.score, label=point.method, **style)
             panel.set(xscale="log", xlabel=label)
-            panel.margins(0.35, 0.1)
+            panel.margins(0.1)
             panel.tick_params(labelbottom=True)
         panels[0].set_ylabel(job)
+        panels[0].legend(loc="upper left")
     return figure
 
 
