@@ -146,6 +146,16 @@ def scoring(metric: Callable) -> Callable[[Inputs], Job]:
     return prepare
 
 
+def one_epoch(kind: str, **settings: Any) -> Callable[[Inputs], Job]:
+    """A neural tagger, made only when its turn comes, lest torch count in the others' memory."""
+
+    def prepare(inputs: Inputs) -> Job:
+        model = getattr(skda.neural, kind)(max_epochs=1, device="cpu", **settings)
+        return fitting(model, "partly_tagged")(inputs)
+
+    return prepare
+
+
 def cases() -> dict[str, Case]:
     from seqeval.metrics import f1_score
 
@@ -202,6 +212,11 @@ def cases() -> dict[str, Case]:
         "project_tags": Case(carrying),
         "ProjectionTagger": Case(projecting),
         "ClusterTransferTagger": Case(transferring),
+        "AdversarialTagger": Case(one_epoch("AdversarialTagger")),
+        "ParameterGenerationTagger": Case(one_epoch("ParameterGenerationTagger")),
+        "EncoderTagger": Case(
+            one_epoch("EncoderTagger", model="sentence-transformers/all-MiniLM-L6-v2", frozen=True)
+        ),
     }
 
 
