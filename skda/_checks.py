@@ -1,10 +1,17 @@
-"""Checks of parameters and weights that several packages share."""
+"""Checks of parameters, weights and fitted state that several packages share."""
 
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_array
+from sklearn.utils.validation import check_is_fitted
+
+
+def check_fitted(estimator: Any, attribute: str) -> None:
+    """``check_is_fitted``, without the time that would show when predicting one row."""
+    if not hasattr(estimator, attribute):
+        check_is_fitted(estimator, attribute)
 
 
 def row_weights(values: Any, n_rows: int, name: str) -> np.ndarray:

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.special import log_softmax, softmax
 from sklearn.utils import check_random_state, check_scalar
-from sklearn.utils.validation import check_is_fitted
 
 from skda._blas import one_blas_thread
-from skda._checks import check_finite
+from skda._checks import check_finite, check_fitted
 from skda.classify.base import ClassifierWrapper, best_classes, read_rows
 from skda.classify.class_mix import per_class
 from skda.classify.refitting import Refitter, centred_scores
@@ -133,8 +132,7 @@ class SelfTrainer(ClassifierWrapper):
         return np.maximum(per_class(weights, classes, "class_weight", default=1.0), 1e-300)
 
     def _logits(self, X: Any, sample_domain: Any) -> np.ndarray:
-        if not hasattr(self, "offsets_"):
-            check_is_fitted(self, "offsets_")
+        check_fitted(self, "offsets_")
         scores = centred_scores(self.estimator_, X, self.classes_, sample_domain)
         return self.slope_ * scores + self.offsets_
 

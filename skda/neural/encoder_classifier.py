@@ -106,7 +106,8 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
                 scorers[domain] = self._scorer(network, text, held, codes)
             for stage in self._labeled_stages(tasks, scorers, one_head=True):
                 trainer.run(stage)
-            for _ in range((_FROZEN_ROUNDS if self.frozen else 1) if len(own) else 0):
+            n_rounds = _FROZEN_ROUNDS if self.frozen else 1
+            for _ in range(n_rounds if len(own) else 0):
                 chances = softmax(_scores(network, text, own), axis=1)
                 codes[own] = chances.argmax(axis=1)
                 trainer.run(self._self_training_stage(tasks[SOURCE], own[_surest(chances)], seed))

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
 from sklearn.utils import check_random_state, check_scalar
-from sklearn.utils.validation import check_is_fitted
 
-from skda._checks import check_finite
+from skda._checks import check_finite, check_fitted
 from skda.corpus.coded import Corpus, object_array, sample_rows
 from skda.tag.base import Examples, MarginalsMixin
 from skda.tag.container import SentenceFeatures
@@ -142,8 +141,7 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         return written_marginals(marginals, self.crf_.classes_.tolist(), self.scheme_)
 
     def _read(self, X: Any) -> SentenceFeatures:
-        if not hasattr(self, "classes_"):  # the check alone would show on one sentence
-            check_is_fitted(self, "classes_")
+        check_fitted(self, "classes_")
         return self._with_guesses(SentenceFeatures.of(X))
 
     def _train(self, lessons: _Lessons) -> CRFTagger:

@@ -116,7 +116,8 @@ class Examples(NamedTuple):
         """
         known = self.with_known_tags()
         target = ~known if sample_domain is None else in_target(sample_domain, len(known))
-        groups = (np.flatnonzero(self.usable() & side) for side in (~target, target))
+        usable = self.usable()
+        groups = (np.flatnonzero(usable & side) for side in (~target, target))
         return target, {domain: rows for domain, rows in enumerate(groups) if len(rows)}
 
     def take(self, rows: np.ndarray) -> "Examples":

@@ -11,7 +11,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from skda._checks import check_finite, check_sizes
+from skda._checks import check_finite, check_fitted, check_sizes
 from skda.corpus.coded import Corpus
 from skda.domains.rows import check_same_length, has_label
 from skda.tag import properties
@@ -127,8 +127,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> SentenceFeatures:
         """The features of token lists, as a container that taggers read without expanding it."""
-        if not hasattr(self, "templates_"):  # the check alone would show on one sentence
-            check_is_fitted(self, "templates_")
+        check_fitted(self, "templates_")
         corpus = Corpus.from_sentences(X)
         if self.n_columns_ and corpus.words and isinstance(corpus.words[0], str):
             raise ValueError(

@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
+from skda._checks import check_fitted
 from skda._progress import progress
 from skda.corpus.coded import Corpus, object_array
 from skda.io import limits
@@ -80,8 +81,7 @@ class BrownClusters(TransformerMixin, BaseEstimator):
 
     def paths_of(self, words: Iterable[str]) -> list[str]:
         """Each word's path; an unknown word has the empty one, which is the root's."""
-        if not hasattr(self, "paths_"):  # the check alone would show on one sentence
-            check_is_fitted(self)
+        check_fitted(self, "paths_")
         find = self.paths_.get
         return [find(word, "") for word in normalized(words, self.normalize)]
 
