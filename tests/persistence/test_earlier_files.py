@@ -23,3 +23,17 @@ def test_predictions_are_unchanged(version, job):
         expected = [row["p_positive"] for row in rows]
         np.testing.assert_allclose(model.predict_proba(texts)[:, 1], expected, atol=1e-4)
     assert json.loads(read_container(folder / f"{job}.skda.gz")[0])["foreign"] == []
+
+
+FORMAT_1 = Path(__file__).with_name("format-1")
+ESTIMATORS = json.loads((FORMAT_1 / "estimators.json").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_each_estimator_of_format_1_gives_what_it_gave(name):
+    method, rows, expected = ESTIMATORS[name].values()
+    found = getattr(skda.load(FORMAT_1 / "estimators" / f"{name}.skda.gz"), method)(rows)
+    if method in ("predict_proba", "decision_function") or name == "WordVectors":
+        np.testing.assert_allclose(np.concatenate(found), np.concatenate(expected), atol=1e-5)
+    else:
+        assert json.loads(json.dumps(found, default=np.ndarray.tolist)) == expected
