@@ -9,7 +9,7 @@ from pathlib import Path
 
 from experiments.harness import RESULTS, write_lines
 from skda.io import datasets, write_conll
-from skda.io.table_writer import write_table
+from skda.io.tables.writer import write_table
 
 OUT = RESULTS / "demo"
 SAMPLE = Path("data")

@@ -11,7 +11,7 @@ from experiments.harness import cached
 from experiments.taggers import TECH, TWEETS
 from skda.corpus import Corpus
 from skda.io.datasets import load_parallel, load_raw, load_tagged
-from skda.tag.metrics import tagging_score
+from skda.metrics.tagging import tagging_score
 
 NEWS = ("es", "zh")  # the English side of these news corpora, from 2008 to 2023
 

@@ -14,7 +14,8 @@ from experiments.parallel import parallel_text
 from skda.corpus import Corpus, convert_tags
 from skda.corpus.tags import encode_tags
 from skda.io.datasets import load_tagged
-from skda.tag import CRFTagger, NgramDenoiser, TokenFeatures, span_f1
+from skda.metrics import span_f1
+from skda.tag import CRFTagger, NgramDenoiser, TokenFeatures
 from skda.words import BrownClusters
 
 CLEAN = {

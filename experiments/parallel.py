@@ -4,8 +4,8 @@ from typing import Any
 
 from skda.corpus import Corpus, Tokenizer
 from skda.io.datasets import load_parallel, load_peoples_daily, load_raw, load_tagged
+from skda.metrics import span_f1, token_accuracy
 from skda.project import Pairs, tags_by_character
-from skda.tag import span_f1, token_accuracy
 
 LANGUAGES = {"es": "Spanish", "nl": "Dutch", "zh": "Chinese"}
 _PARALLEL = {

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import skda
 from experiments.harness import cached, each, launch, named, print_table, timed
 from skda.io.datasets import load_raw, load_tagged
-from skda.tag.metrics import tagging_score
+from skda.metrics.tagging import tagging_score
 
 TWEETS = tuple(f"tweets_{n}" for n in ("tweeteval", "semeval", "crisislex", "wnut17", "sarcasm"))
 TECH = ("tech_bbc", "tech_agnews")

@@ -13,6 +13,7 @@ LAYERS = [
     "corpus",
     "io",
     "domains",
+    "metrics",
     "words",
     "classify",
     "tag",
@@ -43,6 +44,18 @@ def test_a_package_imports_only_from_those_above_it():
         if package == "skda" and inside and not layer.startswith("_"):
             imported = skda._PACKAGE_OF.get(inside[0], inside[0])
             assert imported not in LAYERS[LAYERS.index(layer) + 1 :], file
+
+
+def test_packages_meet_only_through_their_init():
+    for file, layer, (package, *inside) in imports():
+        if package == "skda" and len(inside) > 1 and inside[0] in set(LAYERS) - {layer}:
+            assert inside[1] in import_module(f"skda.{inside[0]}").__all__, file
+            assert len(inside) == 2, file
+
+
+def test_no_folder_holds_much_more_than_a_dozen_modules():
+    for init in (ROOT / "skda").rglob("__init__.py"):
+        assert len(list(init.parent.glob("[a-z]*.py"))) <= 14, init.parent
 
 
 def test_only_the_neural_package_imports_torch_or_transformers():

@@ -11,7 +11,7 @@ from experiments.harness import print_table, timed
 from experiments.parallel import LANGUAGES, parallel_text
 from skda.io.datasets import GoldAlignment, load_alignment
 from skda.project import Links, Pairs, WordAligner
-from skda.project.symmetrize import symmetrize
+from skda.project.align.symmetrize import symmetrize
 
 N_PAIRS = 20_000
 CHINESE_DEVELOPMENT_PAIRS = 150

@@ -13,7 +13,7 @@ import skda
 from experiments.harness import in_fresh_process, peak_megabytes, print_table, timed
 from experiments.reviews import Labeled, adapt, pool, reviews, spliced
 from skda.classify.base import read_rows
-from skda.classify.mcl import MCLObjective
+from skda.classify.linear.mcl import MCLObjective
 from skda.io.datasets import AMAZON_DOMAINS, load_smp2020
 
 

@@ -17,7 +17,7 @@ from experiments.benchmarks.classify import peer
 from experiments.harness import SKDA, print_table, quickest, run_command
 from experiments.reviews import adapt, pool, reviews
 from skda.io import datasets, read_labeled
-from skda.io.table_writer import write_table
+from skda.io.tables.writer import write_table
 from skda.report import evaluate
 
 _PEER = (

@@ -11,7 +11,7 @@ import numpy as np
 import skda
 from experiments.harness import in_fresh_process, peak_megabytes, print_table, timed
 from skda.io.datasets import load_parallel, load_tagged
-from skda.tag.metrics import tagging_score
+from skda.metrics.tagging import tagging_score
 
 C2 = 0.1
 CORPORA = {"Spanish NER, 9 tags": "conll2002-es", "WSJ POS, 44 tags": "conll2000"}

@@ -8,8 +8,7 @@ import numpy as np
 from sklearn.utils import check_scalar, gen_batches
 from sklearn.utils.parallel import Parallel, delayed
 
-from skda.domains.routing import call_inner
-from skda.domains.rows import check_same_length, count_rows, take_rows
+from skda.domains import call_inner, check_same_length, count_rows, take_rows
 
 
 def predict_in_parallel(

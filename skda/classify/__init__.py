@@ -1,11 +1,13 @@
 """Text classifiers that learn from raw target text."""
 
-from skda.classify.mcl import MCLClassifier
-from skda.classify.naive_bayes import EMNaiveBayes
+from skda.classify.base import accuracy, read_rows
+from skda.classify.linear.mcl import MCLClassifier
+from skda.classify.linear.naive_bayes import EMNaiveBayes
+from skda.classify.linear.ridge import NaiveBayesRidge
 from skda.classify.pivots import PivotProjector
-from skda.classify.ridge import NaiveBayesRidge
-from skda.classify.self_training import SelfTrainer
-from skda.classify.vectorizer import TextVectorizer
+from skda.classify.self_training.calibration import fit_calibration
+from skda.classify.self_training.self_trainer import SelfTrainer
+from skda.classify.vectorize.vectorizer import TextVectorizer, checked_texts
 from skda.classify.weighter import DensityRatioWeighter, density_ratio
 
 __all__ = [
@@ -16,5 +18,9 @@ __all__ = [
     "PivotProjector",
     "SelfTrainer",
     "TextVectorizer",
+    "accuracy",
+    "checked_texts",
     "density_ratio",
+    "fit_calibration",
+    "read_rows",
 ]

@@ -10,10 +10,15 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skda._checks import row_weights
-from skda.corpus.coded import encode, object_array
-from skda.domains.routing import DomainAwareMixin
-from skda.domains.rows import check_same_length, class_labels, row_roles
-from skda.domains.wrapper import Wrapper, labeled_rows
+from skda.corpus import encode, object_array
+from skda.domains import (
+    DomainAwareMixin,
+    Wrapper,
+    check_same_length,
+    class_labels,
+    labeled_rows,
+    row_roles,
+)
 
 FLOATS = (np.float64, np.float32)
 

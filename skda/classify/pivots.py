@@ -11,8 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from skda._blas import one_blas_thread
 from skda.classify.base import ClassifierWrapper, Rows, read_matrix, read_rows
-from skda.domains.routing import call_inner, fit_inner
-from skda.domains.rows import class_labels, in_target
+from skda.domains import call_inner, class_labels, fit_inner, in_target
 
 
 class PivotProjector(ClassifierWrapper):

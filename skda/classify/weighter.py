@@ -10,10 +10,15 @@ from sklearn.utils.validation import check_non_negative
 
 from skda._checks import check_finite
 from skda.classify.base import ClassifierWrapper, read_matrix, read_rows
-from skda.domains.density import effective_sample_size, weights_from_logs, word_log_ratios
-from skda.domains.routing import fit_inner, takes_parameter
-from skda.domains.rows import class_labels
-from skda.domains.wrapper import inner_has
+from skda.domains import (
+    class_labels,
+    effective_sample_size,
+    fit_inner,
+    inner_has,
+    takes_parameter,
+    weights_from_logs,
+    word_log_ratios,
+)
 
 
 def density_ratio(

@@ -5,10 +5,7 @@ import click
 import skda
 from skda.cli import options
 from skda.cli.console import note, working_on
-from skda.io import limits
-from skda.io.conll_columns import refuse_columns
-from skda.io.output import check_outputs
-from skda.io.sentences import iter_token_lists
+from skda.io import check_outputs, iter_token_lists, limits, refuse_columns
 
 
 @click.command()

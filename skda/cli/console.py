@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from skda.io.errors import FilePath, InputError, InputWarning
+from skda.io import FilePath, InputError, InputWarning
 
 
 class MistakeError(click.ClickException):

@@ -10,9 +10,7 @@ import skda
 from skda.cli import options
 from skda.cli.console import note, working_on
 from skda.cli.reading import Reader
-from skda.io.conll_writer import Retagger
-from skda.io.output import check_outputs, write_text
-from skda.io.table_writer import form_of_name, write_table
+from skda.io import Retagger, check_outputs, form_of_name, write_table, write_text
 
 _CHANGE_COLUMNS = ("line", "sentence", "start", "end", "text", "old", "new", "votes", "neighbours")
 
@@ -77,7 +75,7 @@ def denoise(
 
 
 def _write_changes(path: str, changes: Sequence, sentences: list, token_lines: list[int]) -> None:
-    from skda.corpus.coded import offsets_from
+    from skda.corpus import offsets_from
 
     offsets = offsets_from(list(map(len, sentences)))
     rows = (

@@ -13,9 +13,7 @@ from skda.cli.console import working_on
 from skda.cli.models import load_model, tags_of
 from skda.cli.reading import Reader
 from skda.cli.score_tables import score_tables
-from skda.io.errors import InputError, quoted, warn
-from skda.io.labels import SPAN_TAG, label_key
-from skda.io.output import write_text
+from skda.io import SPAN_TAG, InputError, label_key, quoted, warn, write_text
 
 
 @click.command()
@@ -37,7 +35,7 @@ def evaluate(
     model: str, file: str, against: str | None, as_json: bool, seed: int, **reading: Any
 ) -> None:
     """Score MODEL on the labelled FILE, with 95% intervals."""
-    from skda.report import evaluation
+    from skda import report
 
     reader = Reader(**reading)
     paths = [model, *filter(None, [against])]
@@ -57,7 +55,7 @@ def evaluate(
     sides = [[list(map(spell, row)) if is_tagging else spell(row) for row in y] for y in sides]
     found = set(chain.from_iterable(sides[0]) if is_tagging else sides[0]) - {None}
     _check_labels(file, sorted(found), known, is_tagging)
-    result = evaluation.evaluate(*sides, random_state=seed)
+    result = report.evaluate(*sides, random_state=seed)
     with write_text("-") as out:
         out.write(json.dumps(result) + "\n" if as_json else "\n".join(score_tables(result)))
 

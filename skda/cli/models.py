@@ -4,7 +4,7 @@ from typing import Any
 
 import skda
 from skda.cli.console import note
-from skda.io.errors import InputError, display_name
+from skda.io import InputError, display_name
 
 
 def seeded(model: Any, seed: int) -> Any:

@@ -11,9 +11,15 @@ from skda.cli import options
 from skda.cli.console import note, working_on
 from skda.cli.models import load_model, save_model, tags_of
 from skda.cli.reading import Reader
-from skda.io import InputError, read_links, read_parallel, write_conll, write_links
-from skda.io.output import check_outputs
-from skda.io.sentences import tokenize_lines
+from skda.io import (
+    InputError,
+    check_outputs,
+    read_links,
+    read_parallel,
+    tokenize_lines,
+    write_conll,
+    write_links,
+)
 
 _source_text = click.argument("source_text", type=options.FILE)
 _target_text = click.argument("target_text", type=options.FILE)

@@ -11,14 +11,24 @@ from skda.cli import options
 from skda.cli.console import MistakeError, working_on
 from skda.cli.models import load_model, tags_of
 from skda.cli.reading import Reader
-from skda.io.conll import ConllFile, split_at_documents
-from skda.io.conll_writer import Retagger, format_sentence, tag_place
-from skda.io.documents import Documents, clean_text
-from skda.io.output import check_outputs, write_text
-from skda.io.rows import Row, as_text
-from skda.io.sentences import composed
-from skda.io.table_writer import OUTPUT_FORMS, form_of_name, write_extended
-from skda.io.tables import Table
+from skda.io import (
+    OUTPUT_FORMS,
+    ConllFile,
+    Documents,
+    Retagger,
+    Row,
+    Table,
+    as_text,
+    check_outputs,
+    clean_text,
+    composed,
+    form_of_name,
+    format_sentence,
+    split_at_documents,
+    tag_place,
+    write_extended,
+    write_text,
+)
 
 _BATCH_CHARACTERS = 2**21
 _ROW_COST = 100  # so that a batch of empty rows is bounded too
@@ -164,8 +174,8 @@ def _tag_columns(
 def _write_sentences(
     output: str, form: str | None, table: Table, tagger: Any, batches: Iterable[tuple]
 ) -> None:
-    from skda.corpus.spans import are_span_tags
-    from skda.io.entities import find_entities
+    from skda.corpus import are_span_tags
+    from skda.io import find_entities
 
     names = ["tokens", "tags", *["entities"] * are_span_tags(tags_of(tagger))]
 

@@ -7,13 +7,16 @@ from itertools import chain
 from typing import Any
 
 from skda.cli.console import note
-from skda.io.conll import ConllFile
-from skda.io.conll_columns import looks_like_conll
-from skda.io.documents import Documents
-from skda.io.errors import InputError, display_name
-from skda.io.sentences import tokenize_lines
-from skda.io.source import Source
-from skda.io.tables import Layout
+from skda.io import (
+    ConllFile,
+    Documents,
+    InputError,
+    Layout,
+    Source,
+    display_name,
+    looks_like_conll,
+    tokenize_lines,
+)
 
 
 class Reader:

@@ -10,9 +10,7 @@ from skda.cli import options
 from skda.cli.console import note, working_on
 from skda.cli.models import load_model
 from skda.cli.reading import Reader
-from skda.io.conll import ConllFile
-from skda.io.errors import display_name
-from skda.io.output import check_outputs
+from skda.io import ConllFile, check_outputs, display_name
 
 
 @click.command()

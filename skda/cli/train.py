@@ -13,10 +13,7 @@ from skda.cli import options
 from skda.cli.console import note, working_on
 from skda.cli.models import save_model, seeded
 from skda.cli.reading import Reader
-from skda.io.conll import ConllFile
-from skda.io.errors import InputError, quoted
-from skda.io.labels import label_key
-from skda.io.output import check_outputs
+from skda.io import ConllFile, InputError, check_outputs, label_key, quoted
 
 _training_files = options.together(
     click.argument("labeled", type=options.FILE),

@@ -1,7 +1,73 @@
 """Tokenising, integer-coded corpora, tag schemes and spans."""
 
-from skda.corpus.coded import Corpus
-from skda.corpus.spans import convert_tags
-from skda.corpus.tokenizer import Tokenizer
+from skda.corpus.coded import (
+    UNKNOWN,
+    Corpus,
+    cut_evenly,
+    encode,
+    index_of,
+    look_up,
+    object_array,
+    offsets_from,
+    row_totals,
+    rows_at,
+    sample_rows,
+    select_rows,
+)
+from skda.corpus.spans import (
+    SCHEMES_WITH_ENDS,
+    Spans,
+    allowed_transitions,
+    are_span_tags,
+    check_span_spelling,
+    convert_tags,
+    detect_scheme,
+    find_spans,
+    plain_tag,
+    prefixes_of,
+    rewrite_tags,
+    sentence_starts,
+    span_positions,
+    split_tag,
+    without_stray_tags,
+    write_spans,
+)
+from skda.corpus.tags import encode_tags, is_missing, sentence_weights, with_rows
+from skda.corpus.tokenizer import Tokenizer, token_offsets
 
-__all__ = ["Corpus", "Tokenizer", "convert_tags"]
+__all__ = [
+    "SCHEMES_WITH_ENDS",
+    "UNKNOWN",
+    "Corpus",
+    "Spans",
+    "Tokenizer",
+    "allowed_transitions",
+    "are_span_tags",
+    "check_span_spelling",
+    "convert_tags",
+    "cut_evenly",
+    "detect_scheme",
+    "encode",
+    "encode_tags",
+    "find_spans",
+    "index_of",
+    "is_missing",
+    "look_up",
+    "object_array",
+    "offsets_from",
+    "plain_tag",
+    "prefixes_of",
+    "rewrite_tags",
+    "row_totals",
+    "rows_at",
+    "sample_rows",
+    "select_rows",
+    "sentence_starts",
+    "sentence_weights",
+    "span_positions",
+    "split_tag",
+    "token_offsets",
+    "with_rows",
+    "without_stray_tags",
+    "write_spans",
+]

@@ -1,28 +1,63 @@
 """One convention for source and target rows, and the tools that follow it."""
 
 from skda._lazy import on_first_use
+from skda.domains.density import effective_sample_size, weights_from_logs, word_log_ratios
 from skda.domains.pipeline import DomainPipeline
-from skda.domains.routing import DomainAwareMixin, call_inner, fit_inner, takes_unlabeled
-from skda.domains.rows import Roles, row_roles, take_rows
+from skda.domains.routing import (
+    DomainAwareMixin,
+    call_inner,
+    fit_inner,
+    takes_parameter,
+    takes_unlabeled,
+)
+from skda.domains.rows import (
+    TARGET,
+    Roles,
+    check_same_length,
+    class_labels,
+    count_rows,
+    domain_signs,
+    has_label,
+    in_target,
+    is_tag_list,
+    label_array,
+    row_roles,
+    take_rows,
+)
 from skda.domains.stacking import stack_domains
-from skda.domains.wrapper import LabeledOnly, labeled_rows
+from skda.domains.wrapper import LabeledOnly, Wrapper, inner_has, labeled_rows
 
 __all__ = [
+    "TARGET",
     "DomainAwareMixin",
     "DomainPipeline",
     "DomainSplit",
     "LabeledOnly",
     "Roles",
+    "Wrapper",
     "call_inner",
+    "check_same_length",
+    "class_labels",
+    "count_rows",
+    "domain_signs",
+    "effective_sample_size",
     "fit_inner",
+    "has_label",
     "importance_weighted_scorer",
+    "in_target",
+    "inner_has",
+    "is_tag_list",
+    "label_array",
     "labeled_rows",
     "out_of_fold_predict",
     "reverse_validation_scorer",
     "row_roles",
     "stack_domains",
     "take_rows",
+    "takes_parameter",
     "takes_unlabeled",
+    "weights_from_logs",
+    "word_log_ratios",
 ]
 
 # These import much of scikit-learn that predicting does not need.

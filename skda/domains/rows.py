@@ -10,8 +10,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import column_or_1d
 
-from skda.corpus.coded import Corpus, object_array
-from skda.corpus.tags import is_missing
+from skda.corpus import Corpus, is_missing, object_array
 
 SOURCE = 1
 TARGET = -1

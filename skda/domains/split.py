@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_random_state
 
-from skda.corpus.coded import encode
+from skda.corpus import encode
 from skda.domains.rows import check_same_length, is_tag_list, label_array, row_roles
 
 

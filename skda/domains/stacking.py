@@ -8,15 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from skda.corpus.coded import object_array
-from skda.domains.rows import (
-    SOURCE,
-    TARGET,
-    check_same_length,
-    count_rows,
-    has_label,
-    label_array,
-)
+from skda.corpus import object_array
+from skda.domains.rows import SOURCE, TARGET, check_same_length, count_rows, has_label, label_array
 
 
 def stack_domains(

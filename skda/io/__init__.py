@@ -1,21 +1,68 @@
 """Readers and writers for users' files; :mod:`skda.io.datasets` loads public corpora."""
 
-from skda.io.conll import read_conll
-from skda.io.conll_writer import write_conll
-from skda.io.documents import read_labeled, read_texts
-from skda.io.errors import InputError, InputWarning
-from skda.io.parallel import read_links, read_parallel, write_links
-from skda.io.text import read_lines
+from skda._lazy import on_first_use
+from skda.io.annotations.conll import ConllFile, read_conll, split_at_documents
+from skda.io.annotations.conll_columns import looks_like_conll, refuse_columns
+from skda.io.annotations.conll_writer import Retagger, format_sentence, tag_place, write_conll
+from skda.io.parallel.lines import read_links, read_parallel, write_links
+from skda.io.tables.documents import Documents, clean_text, read_labeled, read_texts
+from skda.io.tables.formats import Layout, Table
+from skda.io.tables.rows import Row, as_text
+from skda.io.tables.writer import OUTPUT_FORMS, form_of_name, write_extended, write_table
+from skda.io.text import limits
+from skda.io.text.errors import FilePath, InputError, InputWarning, display_name, quoted, warn
+from skda.io.text.labels import SPAN_TAG, label_key
+from skda.io.text.lines import iter_blocks, iter_lines, read_lines
+from skda.io.text.output import check_outputs, write_bytes, write_text
+from skda.io.text.sentences import composed, iter_token_lists, tokenize_lines
+from skda.io.text.source import Source
 
 __all__ = [
+    "OUTPUT_FORMS",
+    "SPAN_TAG",
+    "ConllFile",
+    "Documents",
+    "FilePath",
     "InputError",
     "InputWarning",
+    "Layout",
+    "Retagger",
+    "Row",
+    "Source",
+    "Table",
+    "as_text",
+    "check_outputs",
+    "clean_text",
+    "composed",
+    "display_name",
+    "find_entities",
+    "form_of_name",
+    "format_sentence",
+    "iter_blocks",
+    "iter_lines",
+    "iter_token_lists",
+    "label_key",
+    "limits",
+    "looks_like_conll",
+    "quoted",
     "read_conll",
     "read_labeled",
     "read_lines",
     "read_links",
     "read_parallel",
     "read_texts",
+    "refuse_columns",
+    "split_at_documents",
+    "tag_place",
+    "tokenize_lines",
+    "warn",
+    "write_bytes",
     "write_conll",
+    "write_extended",
     "write_links",
+    "write_table",
+    "write_text",
 ]
+
+# This needs numpy, which the command line must not load to print its help.
+__getattr__ = on_first_use(__name__, {"find_entities": "annotations.entities"})

@@ -6,13 +6,13 @@ from typing import Any
 from skda._extras import import_extra
 
 _MODULE_AND_EXTRA = {
-    "AdversarialTagger": ("adversarial", "neural"),
-    "EncoderClassifier": ("encoder_classifier", "pretrained"),
-    "EncoderTagger": ("encoder_tagger", "pretrained"),
-    "Lexicon": ("lexicon", "neural"),
-    "ParameterGenerationTagger": ("generation", "neural"),
-    "Pretrained": ("pretrained", "pretrained"),
-    "TagSet": ("lessons", "neural"),
+    "AdversarialTagger": ("bilstm.adversarial", "neural"),
+    "EncoderClassifier": ("transformer.classifier", "pretrained"),
+    "EncoderTagger": ("transformer.tagger", "pretrained"),
+    "Lexicon": ("bilstm.lexicon", "neural"),
+    "ParameterGenerationTagger": ("bilstm.generation", "neural"),
+    "Pretrained": ("transformer.pretrained", "pretrained"),
+    "TagSet": ("training.data", "neural"),
 }
 _LIBRARIES = {"neural": ["torch"], "pretrained": ["torch", "transformers"]}
 

@@ -12,10 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from skda.io import limits
-from skda.io.errors import FilePath, InputError
-from skda.io.output import write_bytes
-from skda.io.text import iter_blocks
+from skda.io import FilePath, InputError, iter_blocks, limits, write_bytes
 
 FORMAT_VERSION = 1
 _MAGIC = b"\x89SKDA\r\n\x1a"

@@ -6,7 +6,7 @@ from typing import Any
 import sklearn
 
 import skda
-from skda.io.errors import FilePath, InputError, quoted
+from skda.io import FilePath, InputError, quoted
 from skda.persistence.allowed import NotAllowedError
 from skda.persistence.container import read_container, write_container
 from skda.persistence.flatten import Flattener

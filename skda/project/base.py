@@ -7,11 +7,16 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
-from skda.corpus.coded import Corpus, index_of, look_up, object_array
-from skda.corpus.spans import prefixes_of, rewrite_tags, split_tag
-from skda.tag import CRFTagger
-from skda.tag.base import FitOnlyMixin, TaggerMixin
-from skda.tag.container import SentenceFeatures
+from skda.corpus import (
+    Corpus,
+    index_of,
+    look_up,
+    object_array,
+    prefixes_of,
+    rewrite_tags,
+    split_tag,
+)
+from skda.tag import CRFTagger, FitOnlyMixin, SentenceFeatures, TaggerMixin
 
 
 class CrossLanguageTagger(FitOnlyMixin, TaggerMixin, BaseEstimator):

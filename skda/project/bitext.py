@@ -6,15 +6,20 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 
-from skda.corpus.coded import UNKNOWN, Corpus, object_array
-from skda.corpus.spans import detect_scheme, rewrite_tags
-from skda.corpus.tags import encode_tags, with_rows
-from skda.domains import fit_inner
-from skda.domains.rows import has_label
-from skda.project.aligner import WordAligner
-from skda.project.carry import Ends
-from skda.project.pairs import Links, Pairs
+from skda.corpus import (
+    UNKNOWN,
+    Corpus,
+    detect_scheme,
+    encode_tags,
+    object_array,
+    rewrite_tags,
+    with_rows,
+)
+from skda.domains import fit_inner, has_label
+from skda.project.align.aligner import WordAligner
+from skda.project.align.pairs import Links, Pairs
 from skda.project.sides import check_sides, words_learnt_by
+from skda.project.tag_projection import Ends
 
 
 class Bitext(NamedTuple):

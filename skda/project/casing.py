@@ -2,12 +2,9 @@
 
 import numpy as np
 
-from skda.corpus.coded import UNKNOWN, Corpus
-from skda.corpus.spans import Spans, span_positions
-from skda.corpus.tags import encode_tags
-from skda.project.carry import Ends
-from skda.tag.denoising.codes import MARK, ODD_CAPITAL, token_shapes
-from skda.tag.denoising.spans import over_spans, trim
+from skda.corpus import UNKNOWN, Corpus, Spans, encode_tags, span_positions
+from skda.project.tag_projection import Ends
+from skda.tag import MARK, ODD_CAPITAL, over_spans, token_shapes, trim
 
 _USUALLY = 0.8
 _SOMETIMES = 0.3

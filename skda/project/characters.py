@@ -4,9 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from skda.corpus.coded import UNKNOWN, Corpus, object_array, offsets_from
-from skda.corpus.spans import detect_scheme, find_spans, write_spans
-from skda.corpus.tags import encode_tags
+from skda.corpus import (
+    UNKNOWN,
+    Corpus,
+    detect_scheme,
+    encode_tags,
+    find_spans,
+    object_array,
+    offsets_from,
+    write_spans,
+)
 
 
 def tags_by_character(X: Any, y: Any) -> np.ndarray:

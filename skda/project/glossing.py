@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from skda.corpus.coded import Corpus
+from skda.corpus import Corpus
 
 _LEAST_SHARE = 0.1
 

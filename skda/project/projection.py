@@ -9,20 +9,24 @@ from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import check_random_state, check_scalar
 
-from skda.corpus.coded import Corpus, index_of, look_up
-from skda.corpus.spans import find_spans, rewrite_tags, span_positions, write_spans
-from skda.domains import fit_inner
-from skda.domains.rows import TARGET
+from skda.corpus import (
+    Corpus,
+    find_spans,
+    index_of,
+    look_up,
+    rewrite_tags,
+    span_positions,
+    write_spans,
+)
+from skda.domains import TARGET, fit_inner
 from skda.project import casing
 from skda.project.base import CrossLanguageTagger
 from skda.project.bitext import Bitext, read_bitext, tag_with
-from skda.project.carry import carry_owners, carry_tokens, whole
 from skda.project.glossing import dictionary, gloss
 from skda.project.sampling import most_telling
-from skda.tag import NgramDenoiser, TokenFeatures
-from skda.tag.container import SentenceFeatures
-from skda.tag.features import fit_representation
-from skda.words.brown import clusters_to_suit
+from skda.project.tag_projection import project_span_numbers, project_token_tags, whole
+from skda.tag import NgramDenoiser, SentenceFeatures, TokenFeatures, fit_representation
+from skda.words import clusters_to_suit
 
 Tagged = tuple[Corpus, Corpus]
 _SHARED_NAMES = 0.25
@@ -146,15 +150,17 @@ class ProjectionTagger(CrossLanguageTagger):
         glosses_raw = uses_raw and can_gloss and bitext.source_tagger is not None
         raw_tags = _tag_in_translation(bitext) if glosses_raw else None
         tags, raw_tags = self._denoise(bitext, _project(bitext), raw_tags)
-        lessons = [most_telling(target, tags, self.max_tokens, rng)]
+        training_data = [most_telling(target, tags, self.max_tokens, rng)]
         if can_gloss and bitext.labels.words:
-            lessons.append(most_telling(*_translate_labeled(bitext), self.max_tokens // 2, rng))
+            training_data.append(
+                most_telling(*_translate_labeled(bitext), self.max_tokens // 2, rng)
+            )
         if uses_raw and not glosses_raw and self.self_training != "auto":
-            self._learn(bitext, lessons, rng)
+            self._learn(bitext, training_data, rng)
             raw_tags = self._denoise(bitext, tags, self._best_tags(raw))[1]
         if raw_tags is not None:
-            lessons.append(most_telling(raw, raw_tags, self.max_tokens // 2, rng))
-        self._learn(bitext, lessons, rng)
+            training_data.append(most_telling(raw, raw_tags, self.max_tokens // 2, rng))
+        self._learn(bitext, training_data, rng)
         self._projected = target, tags
         return self
 
@@ -214,8 +220,10 @@ class ProjectionTagger(CrossLanguageTagger):
         if self.self_training not in ("auto", True, False):
             raise ValueError(f'self_training must be "auto" or a bool, not {self.self_training!r}.')
 
-    def _learn(self, bitext: Bitext, lessons: list[Tagged], rng: np.random.RandomState) -> None:
-        texts, tags = zip(*lessons, strict=True)
+    def _learn(
+        self, bitext: Bitext, training_data: list[Tagged], rng: np.random.RandomState
+    ) -> None:
+        texts, tags = zip(*training_data, strict=True)
         text = Corpus.concatenate([part.compact() for part in texts])
         text, labels = casing.with_headlines(text, Corpus.concatenate(tags), rng)
         if self.learner is None:
@@ -236,10 +244,10 @@ def projection_denoiser(spans: bool) -> NgramDenoiser:
 def _project(bitext: Bitext) -> Corpus:
     source, target, tags, ends = bitext[:4]
     if bitext.scheme is None:
-        carried = carry_tokens(tags, ends, target.offsets)
+        carried = project_token_tags(tags, ends, target.offsets)
         return casing.without_false_names(source, tags, target, carried)
     source_spans = find_spans(tags)
-    spans, unknown = whole(source_spans, carry_owners(tags, ends, len(target.ids)))
+    spans, unknown = whole(source_spans, project_span_numbers(tags, ends, len(target.ids)))
     doubtful = casing.unmatched_capitals(source, target, ends)
     doubtful[span_positions(spans)] = False
     spans = casing.names_only(source, source_spans, target, spans)

@@ -2,9 +2,16 @@
 
 import numpy as np
 
-from skda.corpus.coded import UNKNOWN, Corpus, offsets_from, row_totals, rows_at
-from skda.corpus.spans import are_span_tags, find_spans
-from skda.tag.denoising.spans import wordings
+from skda.corpus import (
+    UNKNOWN,
+    Corpus,
+    are_span_tags,
+    find_spans,
+    offsets_from,
+    row_totals,
+    rows_at,
+)
+from skda.tag import wordings
 
 _PLAIN_SENTENCE = 0.02
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from skda.corpus.coded import Corpus
-from skda.project.pairs import Pairs
+from skda.corpus import Corpus
+from skda.project.align.pairs import Pairs
 
 _FEWEST_WORDS = 100
 # Of another language's running words, a tagger knows at most 0.6 times its own language's share.

@@ -6,17 +6,14 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state, check_scalar
 
-from skda.corpus.coded import Corpus, encode
+from skda.corpus import Corpus, encode
 from skda.project.base import CrossLanguageTagger
 from skda.project.bitext import read_bitext
 from skda.project.casing import in_lower_case
 from skda.project.glossing import best_partners
 from skda.project.sampling import most_telling
-from skda.tag import TokenFeatures
-from skda.tag.container import SentenceFeatures
-from skda.tag.features import fit_representation
-from skda.tag.properties import shapes
-from skda.words.brown import clusters_to_suit
+from skda.tag import SentenceFeatures, TokenFeatures, fit_representation, shapes
+from skda.words import clusters_to_suit
 
 _CASED_SHARE = 0.2
 _PATH_LENGTHS = (6, 10, None)

@@ -9,9 +9,9 @@ from sklearn.base import is_classifier
 
 from skda._progress import progress
 from skda.classify import TextVectorizer
-from skda.corpus.coded import encode, object_array
+from skda.corpus import encode, object_array
 from skda.domains import DomainSplit, out_of_fold_predict
-from skda.io.labels import label_key
+from skda.io import label_key
 from skda.recipes import make_classifier
 from skda.report.distance import WordCounts, column_totals
 from skda.report.estimate import Verdicts

@@ -11,7 +11,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from skda.classify import density_ratio
-from skda.domains.density import effective_sample_size
+from skda.domains import effective_sample_size
 
 _WORDS_SHOWN = 15
 _ROWS_TO_SEPARATE = 3000

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from skda.domains import labeled_rows
-from skda.domains.rows import is_tag_list, label_array
-from skda.report.outcomes import Outcomes, code_sides, label_outcomes, span_outcomes
+from skda.domains import is_tag_list, label_array, labeled_rows
+from skda.metrics import Outcomes, code_sides, label_outcomes, span_outcomes
 
 _CELLS_AT_ONCE = 2**22
 Metric = Callable[[np.ndarray], np.ndarray]

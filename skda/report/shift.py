@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from skda.corpus.coded import object_array
-from skda.domains.rows import check_same_length, has_label, is_tag_list, label_array
-from skda.io.errors import FilePath
-from skda.io.output import write_text
+from skda.corpus import object_array
+from skda.domains import check_same_length, has_label, is_tag_list, label_array
+from skda.io import FilePath, write_text
 from skda.report.classifiers import ClassifierStudy
 from skda.report.distance import measure_distance
 from skda.report.estimate import estimate_accuracy

@@ -9,17 +9,16 @@ from scipy import sparse
 from scipy.special import softmax
 from sklearn.base import is_classifier
 
-from skda.classify.calibration import fit_calibration
-from skda.corpus.coded import Corpus, index_of, look_up
-from skda.corpus.spans import convert_tags, detect_scheme
-from skda.corpus.tags import encode_tags
+from skda.classify import fit_calibration
+from skda.corpus import Corpus, convert_tags, detect_scheme, encode_tags, index_of, look_up
 from skda.domains import DomainPipeline, call_inner
+from skda.metrics import token_accuracy
 from skda.recipes import make_tagger
 from skda.report.distance import WordCounts, column_totals
 from skda.report.estimate import Verdicts
 from skda.report.findings import Lesson
 from skda.report.study import Study
-from skda.tag import CRFTagger, TokenFeatures, token_accuracy
+from skda.tag import CRFTagger, TokenFeatures
 
 _SHARED_TAGS = 0.8
 

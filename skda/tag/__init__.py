@@ -1,30 +1,54 @@
-"""Sequence taggers, their features and their metrics."""
+"""Sequence taggers and their features."""
 
-from skda._lazy import on_first_use
 from skda.tag.adaptive import AdaptiveTagger
-from skda.tag.attributes import AttributeIndex
-from skda.tag.crf import CRFTagger
-from skda.tag.denoiser import NgramDenoiser
-from skda.tag.features import TokenFeatures
-from skda.tag.metrics import span_f1, span_report, token_accuracy
+from skda.tag.base import Examples, FitOnlyMixin, TaggerMixin, marginal_dicts
+from skda.tag.crf.lattice import Chain, backward, exponentiate, forward, make_chain, viterbi
+from skda.tag.crf.likelihood import Scratch, expect, observe
+from skda.tag.crf.tagger import CRFTagger
+from skda.tag.denoise.codes import MARK, ODD_CAPITAL, token_shapes
+from skda.tag.denoise.denoiser import NgramDenoiser
+from skda.tag.denoise.spans import over_spans, trim, wordings
+from skda.tag.features.attributes import AttributeIndex
+from skda.tag.features.container import SentenceFeatures
+from skda.tag.features.properties import shapes
+from skda.tag.features.token_features import TokenFeatures, fit_representation
+from skda.tag.respelling import tag_lists
+from skda.tag.tag_sets import working_tags, written_marginals, written_tags
 from skda.tag.teaching import TaughtTagger
 from skda.tag.tokenwise import TokenwiseTagger
 
-__getattr__ = on_first_use(
-    __name__, dict.fromkeys(["span_f1_scorer", "token_accuracy_scorer"], "scorers")
-)
-
 __all__ = [
+    "MARK",
+    "ODD_CAPITAL",
     "AdaptiveTagger",
     "AttributeIndex",
     "CRFTagger",
+    "Chain",
+    "Examples",
+    "FitOnlyMixin",
     "NgramDenoiser",
+    "Scratch",
+    "SentenceFeatures",
+    "TaggerMixin",
     "TaughtTagger",
     "TokenFeatures",
     "TokenwiseTagger",
-    "span_f1",
-    "span_f1_scorer",
-    "span_report",
-    "token_accuracy",
-    "token_accuracy_scorer",
+    "backward",
+    "expect",
+    "exponentiate",
+    "fit_representation",
+    "forward",
+    "make_chain",
+    "marginal_dicts",
+    "observe",
+    "over_spans",
+    "shapes",
+    "tag_lists",
+    "token_shapes",
+    "trim",
+    "viterbi",
+    "wordings",
+    "working_tags",
+    "written_marginals",
+    "written_tags",
 ]

@@ -8,11 +8,11 @@ from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
 from sklearn.utils import check_random_state, check_scalar
 
 from skda._checks import check_finite, check_fitted
-from skda.corpus.coded import Corpus, object_array, sample_rows
+from skda.corpus import Corpus, object_array, sample_rows
 from skda.tag.base import Examples, MarginalsMixin
-from skda.tag.container import SentenceFeatures
-from skda.tag.crf import CRFTagger
-from skda.tag.named import NamedAttributes
+from skda.tag.crf.tagger import CRFTagger
+from skda.tag.features.container import SentenceFeatures
+from skda.tag.features.token_attributes import TokenAttributes
 from skda.tag.respelling import tag_lists
 from skda.tag.tag_sets import (
     only_kinds,
@@ -26,7 +26,7 @@ _GUESS_SCALE = 3.0  # a larger feature is penalised less, so few labels suffice 
 _LEAST_GUESS = 0.05
 
 
-class _Lessons:
+class _TrainingData:
     """Rows of one container to train on, each group with its own tags and weights."""
 
     def __init__(self, examples: Examples) -> None:
@@ -44,7 +44,7 @@ class _Lessons:
             # Lets the source's tag frequencies differ, and costs nothing on target text.
             ids = np.repeat(np.repeat(marks, sizes), features.corpus.lengths).astype(np.int32) - 1
             domain = Corpus(["source"], ids, features.corpus.offsets)
-            features = features.with_named([NamedAttributes.from_labels("domain", domain)])
+            features = features.with_attributes([TokenAttributes.from_labels("domain", domain)])
         scaled = self.examples.weights[chosen] * np.repeat(weights, sizes)
         return Examples(features, Corpus.concatenate(tags), scaled)
 
@@ -117,15 +117,15 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         schemes, tags = working_tags([examples.tags[rows].compact() for rows in groups])
         self.scheme_ = schemes[-1]
 
-        lessons = _Lessons(examples)
-        lessons.add(groups[0], tags[0], 1.0)
+        training_data = _TrainingData(examples)
+        training_data.add(groups[0], tags[0], 1.0)
         self.source_crf_: CRFTagger | None = None
-        self.crf_, self.strategy_ = self._train(lessons), "plain"
+        self.crf_, self.strategy_ = self._train(training_data), "plain"
         raw = np.flatnonzero(~examples.with_known_tags() & in_target & (examples.tags.lengths > 0))
         if len(groups) == 2:
             self._add_target(examples, groups, tags)
         elif len(raw) and self.max_raw_tokens and not in_target[groups[0]].any():
-            self._self_train(lessons, raw)
+            self._self_train(training_data, raw)
         self.classes_ = object_array(written_tags(self.crf_.classes_, self.scheme_))
         return self
 
@@ -144,26 +144,30 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         check_fitted(self, "classes_")
         return self._with_guesses(SentenceFeatures.of(X))
 
-    def _train(self, lessons: _Lessons) -> CRFTagger:
-        features, tags, weights = lessons.gathered()
+    def _train(self, training_data: _TrainingData) -> CRFTagger:
+        features, tags, weights = training_data.gathered()
         crf = CRFTagger() if self.crf is None else clone(self.crf)
         return crf.fit(self._with_guesses(features), tags, sample_weight=weights)
 
     def _add_target(self, examples: Examples, groups: list[np.ndarray], tags: list[Corpus]) -> None:
-        lessons = _Lessons(examples)
-        lessons.add(groups[1], tags[1], 1.0)
+        training_data = _TrainingData(examples)
+        training_data.add(groups[1], tags[1], 1.0)
         if shared := shared_kinds(self.crf_.predict_coded(examples.features[groups[1]]), tags[1]):
-            lessons.add(groups[0], only_kinds(tags[0], shared), self.source_weight, is_source=True)
+            training_data.add(
+                groups[0], only_kinds(tags[0], shared), self.source_weight, is_source=True
+            )
         else:
             self.source_crf_ = self.crf_
-        self.crf_, self.strategy_ = self._train(lessons), "joint" if shared else "stacked"
+        self.crf_, self.strategy_ = self._train(training_data), "joint" if shared else "stacked"
 
-    def _self_train(self, lessons: _Lessons, raw: np.ndarray) -> None:
+    def _self_train(self, training_data: _TrainingData, raw: np.ndarray) -> None:
         rng = check_random_state(self.random_state)
-        raw = np.sort(sample_rows(raw, lessons.examples.tags.lengths, self.max_raw_tokens, rng))
-        lessons.add(raw, self._sure_tags(lessons.examples.features[raw]), 1.0)
+        raw = np.sort(
+            sample_rows(raw, training_data.examples.tags.lengths, self.max_raw_tokens, rng)
+        )
+        training_data.add(raw, self._sure_tags(training_data.examples.features[raw]), 1.0)
         del self.crf_  # to make room for the larger one
-        self.crf_, self.strategy_ = self._train(lessons), "self-training"
+        self.crf_, self.strategy_ = self._train(training_data), "self-training"
 
     def _sure_tags(self, features: SentenceFeatures) -> Corpus:
         best = self.crf_.predict_coded(features)
@@ -178,4 +182,4 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         marginals = source.marginal_matrix(features)
         guesses = _GUESS_SCALE * marginals * (marginals >= _LEAST_GUESS)
         names = [f"source:{tag}" for tag in source.classes_.tolist()]
-        return features.with_named([NamedAttributes.from_matrix(names, guesses)])
+        return features.with_attributes([TokenAttributes.from_matrix(names, guesses)])

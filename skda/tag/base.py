@@ -5,14 +5,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.utils import Tags
 
-from skda.corpus.coded import Corpus, object_array, row_totals
-from skda.corpus.spans import check_span_spelling
-from skda.corpus.tags import encode_tags, sentence_weights
-from skda.domains import DomainAwareMixin
-from skda.domains.rows import in_target
+from skda.corpus import (
+    Corpus,
+    check_span_spelling,
+    encode_tags,
+    object_array,
+    row_totals,
+    sentence_weights,
+)
+from skda.domains import DomainAwareMixin, in_target
 from skda.io import limits
-from skda.tag.container import SentenceFeatures
-from skda.tag.metrics import tagging_score
+from skda.metrics import tagging_score
+from skda.tag.features.container import SentenceFeatures
 
 
 class TaggerMixin(DomainAwareMixin):

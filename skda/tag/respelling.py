@@ -4,8 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from skda.corpus.coded import Corpus, object_array, offsets_from
-from skda.corpus.spans import rewrite_tags
+from skda.corpus import Corpus, object_array, offsets_from, rewrite_tags
 
 _MOST_TAGS_TABLED = 70
 

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from skda.corpus.coded import Corpus, index_of, look_up
-from skda.corpus.spans import (
+from skda.corpus import (
     SCHEMES_WITH_ENDS,
+    Corpus,
     are_span_tags,
     detect_scheme,
     find_spans,
+    index_of,
+    look_up,
     plain_tag,
     rewrite_tags,
     split_tag,

@@ -6,12 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state, check_scalar
 
-from skda.corpus.coded import Corpus, object_array, sample_rows
-from skda.corpus.tags import encode_tags, sentence_weights
-from skda.domains import fit_inner, row_roles
-from skda.domains.routing import takes_parameter
-from skda.domains.rows import domain_signs
-from skda.domains.wrapper import Wrapper
+from skda.corpus import Corpus, encode_tags, object_array, sample_rows, sentence_weights
+from skda.domains import Wrapper, domain_signs, fit_inner, row_roles, takes_parameter
 from skda.tag.base import FitOnlyMixin
 
 _TAUGHT_WEIGHT = 0.5  # beside a sentence that a person labelled

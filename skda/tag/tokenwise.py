@@ -6,13 +6,11 @@ import numpy as np
 from sklearn.base import BaseEstimator, MetaEstimatorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from skda.corpus.coded import Corpus, object_array
-from skda.corpus.spans import detect_scheme
-from skda.domains import fit_inner, row_roles, takes_unlabeled
-from skda.domains.rows import domain_signs
-from skda.tag.attributes import AttributeIndex
+from skda.corpus import Corpus, detect_scheme, object_array
+from skda.domains import domain_signs, fit_inner, row_roles, takes_unlabeled
 from skda.tag.base import Examples, TaggerMixin
-from skda.tag.container import SentenceFeatures
+from skda.tag.features.attributes import AttributeIndex
+from skda.tag.features.container import SentenceFeatures
 from skda.tag.respelling import tag_lists
 
 
@@ -58,7 +56,7 @@ class TokenwiseTagger(TaggerMixin, MetaEstimatorMixin, BaseEstimator):
         self.attributes_ = AttributeIndex()
         self.classifier_ = fit_inner(
             self.classifier,
-            self.attributes_.learn(features).matrix(),
+            self.attributes_.learn(features).to_csr(),
             np.where(tags.ids >= 0, tags.ids, np.nan),
             np.repeat(domain_signs(target), tags.lengths),
             sample_weight=None if sample_weight is None else np.repeat(weights, tags.lengths),
@@ -70,7 +68,7 @@ class TokenwiseTagger(TaggerMixin, MetaEstimatorMixin, BaseEstimator):
         """A tag list for each sentence, in a 1-D object array."""
         check_is_fitted(self, "classifier_")
         features = SentenceFeatures.of(X)
-        matrix = self.attributes_.design(features).matrix()
+        matrix = self.attributes_.matrix(features).to_csr()
         ids = self.classifier_.predict(matrix) if matrix.shape[0] else np.empty(0)
         tags = Corpus(self.classes_.tolist(), ids.astype(np.int32), features.corpus.offsets)
         return tag_lists(tags, self.scheme_)

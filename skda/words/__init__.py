@@ -1,6 +1,6 @@
 """Word representations learnt from raw text."""
 
-from skda.words.brown import BrownClusters
+from skda.words.brown import BrownClusters, clusters_to_suit
 from skda.words.vectors import WordVectors
 
-__all__ = ["BrownClusters", "WordVectors"]
+__all__ = ["BrownClusters", "WordVectors", "clusters_to_suit"]

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 from scipy import sparse
 
-from skda.corpus.coded import Corpus
+from skda.corpus import Corpus
 from skda.words.spelling import normalized
 
 _SENTENCES_AT_ONCE = 50_000

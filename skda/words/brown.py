@@ -15,11 +15,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from skda._checks import check_fitted
 from skda._progress import progress
-from skda.corpus.coded import Corpus, object_array
-from skda.io import limits
-from skda.io.errors import FilePath, InputError
-from skda.io.output import write_text
-from skda.io.text import iter_lines
+from skda.corpus import Corpus, object_array
+from skda.io import FilePath, InputError, iter_lines, limits, write_text
 from skda.words.bigrams import count_bigrams
 from skda.words.merging import add_words, empty_window, flat_clusters, merge_to_tree
 from skda.words.ranking import frequent_words

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from skda.corpus.coded import Corpus
+from skda.corpus import Corpus
 
 _N_CONTEXT_WORDS = 2000
 _MOST_WORDS_FITTED = 30_000

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from skda.io.errors import FilePath, InputError
-from skda.io.text import iter_lines
+from skda.io import FilePath, InputError, iter_lines
 
 _NUMBER = re.compile(r"-?\d[\d.]*(?:[eE][-+]?\d+)?")
 

@@ -16,8 +16,8 @@ from skda._blas import one_blas_thread
 from skda._caches import CachesMixin
 from skda._checks import check_sizes
 from skda._threads import thread_count
-from skda.corpus.coded import Corpus, index_of, look_up, object_array
-from skda.io.errors import FilePath
+from skda.corpus import Corpus, index_of, look_up, object_array
+from skda.io import FilePath
 from skda.words.contexts import context_vectors
 from skda.words.ranking import frequent_words
 from skda.words.spelling import normalized

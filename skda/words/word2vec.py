@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from skda._progress import progress
-from skda.corpus.coded import Corpus
+from skda.corpus import Corpus
 
 _LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one
 _NGRAM_LENGTHS = (3, 5)

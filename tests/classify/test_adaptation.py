@@ -14,8 +14,8 @@ from sklearn.svm import LinearSVC
 import skda
 from skda import make_classifier, stack_domains
 from skda.classify import NaiveBayesRidge, PivotProjector, SelfTrainer, TextVectorizer
-from skda.classify.calibration import fit_calibration, offsets_for_mix
-from skda.classify.class_mix import refine_mix
+from skda.classify.self_training.calibration import fit_calibration, offsets_for_mix
+from skda.classify.self_training.class_prior import refine_mix
 from skda.domains import DomainPipeline, LabeledOnly
 from skda.recipes import make_paper_classifier
 

@@ -1,4 +1,4 @@
-"""scikit-learn's own checks, on every estimator that the two packages export."""
+"""scikit-learn's own checks, on every public estimator of the two packages."""
 
 from inspect import signature
 
@@ -7,12 +7,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+import skda
 from skda import classify, domains
 
 
 def discover():
     for package in (classify, domains):
-        for kind in (getattr(package, name) for name in package.__all__):
+        for kind in (getattr(package, name) for name in package.__all__ if name in skda.__all__):
             if not isinstance(kind, type) or not issubclass(kind, BaseEstimator):
                 continue
             if issubclass(kind, Pipeline):

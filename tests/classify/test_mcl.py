@@ -7,7 +7,7 @@ from sklearn.naive_bayes import MultinomialNB
 
 from skda.classify import DensityRatioWeighter, EMNaiveBayes, MCLClassifier, density_ratio
 from skda.classify.base import read_rows
-from skda.classify.mcl import MCLObjective
+from skda.classify.linear.mcl import MCLObjective
 
 
 def counts(n_classes=3, n_rows=60, seed=0):

@@ -10,7 +10,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
 
 from skda.classify import TextVectorizer
-from skda.classify.term_table import count_columns
+from skda.classify.vectorize.term_table import count_columns
 
 
 def terms(text, **options):

@@ -3,17 +3,10 @@ import io
 import openpyxl
 import pytest
 
-from skda.io import (
-    InputError,
-    InputWarning,
-    limits,
-    read_conll,
-    read_labeled,
-    read_texts,
-    write_conll,
-)
-from skda.io.conll_columns import looks_like_conll
-from skda.io.source import Source
+from skda.io import InputError, InputWarning, read_conll, read_labeled, read_texts, write_conll
+from skda.io.annotations.conll_columns import looks_like_conll
+from skda.io.text import limits
+from skda.io.text.source import Source
 
 CLEAN = ([["Ana", "won", ","], ["#", "1"]], [["B-PER", "O", "O"], ["O", "O"]])
 TABS = "Ana\tB-PER\nwon\tO\n,\tO\n\n#\tO\n1\tO\n"

@@ -7,7 +7,8 @@ import zipfile
 import openpyxl
 import pytest
 
-from skda.io import InputError, InputWarning, limits, read_labeled, read_texts
+from skda.io import InputError, InputWarning, read_labeled, read_texts
+from skda.io.text import limits
 
 ROWS = [
     ("The café printer is broken, again; help", "hardware"),

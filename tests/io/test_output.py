@@ -7,8 +7,8 @@ import openpyxl
 import pytest
 
 from skda.io import InputError, read_links, read_parallel
-from skda.io.output import check_outputs, write_text
-from skda.io.table_writer import write_table
+from skda.io.tables.writer import write_table
+from skda.io.text.output import check_outputs, write_text
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and links")
 
@@ -21,7 +21,7 @@ def earlier(tmp_path):
 
 def write_in_a_process(path, during):
     code = (
-        "import os, resource, signal, sys; from skda.io.output import write_text\n"
+        "import os, resource, signal, sys; from skda.io import write_text\n"
         f"with write_text(sys.argv[1]) as f: f.write('new'); f.flush(); {during}"
     )
     return subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True)

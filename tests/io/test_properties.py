@@ -12,12 +12,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skda import io
-from skda.io.delimited import iter_records
-from skda.io.documents import Documents
-from skda.io.json_records import iter_json_records
-from skda.io.source import Source
-from skda.io.table_writer import inert, write_table
-from skda.io.tables import Layout
+from skda.io.tables.delimited import iter_records
+from skda.io.tables.documents import Documents
+from skda.io.tables.formats import Layout
+from skda.io.tables.json_records import iter_json_records
+from skda.io.tables.writer import inert, write_table
+from skda.io.text.source import Source
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 awkward = st.text(',;"\n\\ab é中={}[]', max_size=12).map(lambda text: f"x{text}y")
@@ -141,8 +141,8 @@ def test_reading_at_once_equals_reading_by_row(folder, monkeypatch, form, labele
         rows = [row for row in rows if "\n" not in row[2]]
     write_table(path, form, ["label", "id", "text"] * (form != "txt"), rows, ", "[form == "txt"])
     sample = path.read_bytes()
-    monkeypatch.setattr("skda.io.text._BLOCK_BYTES", 61)
-    monkeypatch.setattr("skda.io.source._HEAD_CHARACTERS", 150)
+    monkeypatch.setattr("skda.io.text.lines._BLOCK_BYTES", 61)
+    monkeypatch.setattr("skda.io.text.source._HEAD_CHARACTERS", 150)
     if not (labeled and form == "txt"):
         with monkeypatch.context() as patch:
             patch.delattr(Documents, "_read_by_row")

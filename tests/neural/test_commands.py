@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import skda
 from skda.cli import main
-from skda.neural.base import NeuralEstimator
+from skda.neural.training.base import NeuralEstimator
 
 
 @pytest.fixture(autouse=True)

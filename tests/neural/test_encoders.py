@@ -13,9 +13,10 @@ from sklearn.model_selection import GridSearchCV
 
 import skda
 from skda.corpus import Corpus
-from skda.neural import EncoderClassifier, EncoderTagger, encoder_base
-from skda.neural.encoder import Windows
-from skda.neural.hardware import seeded
+from skda.neural import EncoderClassifier, EncoderTagger
+from skda.neural.training.hardware import seeded
+from skda.neural.transformer import base as encoder_base
+from skda.neural.transformer.encoder import Windows
 
 MINI_LM = "sentence-transformers/all-MiniLM-L6-v2"
 

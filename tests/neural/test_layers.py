@@ -10,12 +10,12 @@ from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
 from skda.corpus.coded import offsets_from
 from skda.corpus.spans import allowed_transitions
-from skda.neural import batches, crf
-from skda.neural.adversarial import reverse_gradient
-from skda.neural.encoder import Windows
-from skda.neural.lstm import GeneratedWeights, run_bilstm
-from skda.neural.tokens import CharacterCNN, dropout
-from skda.neural.word_prediction import WordPredictor
+from skda.neural.bilstm.adversarial import reverse_gradient
+from skda.neural.bilstm.lstm import GeneratedWeights, run_bilstm
+from skda.neural.bilstm.tokens import CharacterCNN, dropout
+from skda.neural.bilstm.word_prediction import WordPredictor
+from skda.neural.training import batches, crf
+from skda.neural.transformer.encoder import Windows
 
 
 @pytest.fixture(autouse=True)

@@ -6,9 +6,9 @@ import torch
 
 import skda
 from skda.corpus import Corpus
-from skda.neural.generation import LanguageModels
-from skda.neural.recurrent import LANGUAGE_MODEL
-from skda.neural.word_prediction import Targets
+from skda.neural.bilstm.generation import LanguageModels
+from skda.neural.bilstm.recurrent import LANGUAGE_MODEL
+from skda.neural.bilstm.word_prediction import Targets
 
 
 @pytest.fixture

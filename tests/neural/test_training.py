@@ -10,8 +10,8 @@ import torch
 from sklearn.base import clone
 
 import skda
-from skda.neural import training
-from skda.neural.hardware import choose_device
+from skda.neural.training import loop as training
+from skda.neural.training.hardware import choose_device
 
 
 def same_weights(first, second):

@@ -7,8 +7,8 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from skda.project import SYMMETRIZATIONS, Pairs, WordAligner
-from skda.project.hmm import N_NEAR, REACH, link_posteriors, padded
-from skda.project.symmetrize import symmetrize
+from skda.project.align.hmm import N_NEAR, REACH, link_posteriors, padded
+from skda.project.align.symmetrize import symmetrize
 
 
 def cipher_pairs(n_pairs, seed=0):

@@ -15,6 +15,7 @@ import skda
 from skda.corpus import Corpus, Tokenizer, convert_tags
 from skda.corpus.tags import encode_tags
 from skda.io import read_conll, read_lines
+from skda.metrics import span_f1
 from skda.project import (
     ClusterTransferTagger,
     LinkError,
@@ -25,7 +26,7 @@ from skda.project import (
 from skda.project.glossing import dictionary, gloss
 from skda.project.sampling import most_telling
 from skda.project.sides import words_learnt_by
-from skda.tag import CRFTagger, NgramDenoiser, TokenFeatures, span_f1
+from skda.tag import CRFTagger, NgramDenoiser, TokenFeatures
 
 DATA = Path(__file__).parents[2] / "data"
 ENGLISH, SPANISH = read_conll(DATA / "news.conll"), read_conll(DATA / "spanish-test.conll")

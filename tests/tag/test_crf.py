@@ -7,10 +7,10 @@ from scipy.special import logsumexp
 
 from skda import CRFTagger, TokenFeatures, convert_tags
 from skda.corpus.spans import SCHEMES
-from skda.tag.attributes import AttributeIndex
 from skda.tag.base import Examples
-from skda.tag.likelihood import NegativeLogLikelihood
-from skda.tag.training import Problem
+from skda.tag.crf.likelihood import NegativeLogLikelihood
+from skda.tag.crf.training import Problem
+from skda.tag.features.attributes import AttributeIndex
 
 
 def random_case(seed, n_tags, n_sentences=12, longest=3, unknown=0.0):
@@ -80,10 +80,10 @@ def test_gradient_equals_finite_differences(n_tags, n_shards, monkeypatch):
     words = [[token["w"] for token in sentence] for sentence in X]
     features = TokenFeatures(word_functions={"size": lambda word: int(word[1]) / 3})
     examples = Examples.checked(features.fit_transform(words), y, np.linspace(0.5, 2, len(y)))
-    design = AttributeIndex().learn(examples.features)
-    pattern = Problem(design, examples.tags, examples.weights).pattern()[0]
+    matrix = AttributeIndex().learn(examples.features)
+    pattern = Problem(matrix, examples.tags, examples.weights).pattern()[0]
     loss = NegativeLogLikelihood(
-        design, examples.tags.ids, examples.weights, pattern, lambda f, items: list(map(f, items))
+        matrix, examples.tags.ids, examples.weights, pattern, lambda f, items: list(map(f, items))
     )
     rng = np.random.default_rng(0)
     point = rng.normal(0, 0.2, pattern.nnz + pattern.shape[1] ** 2).astype(np.float32)

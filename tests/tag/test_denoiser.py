@@ -10,9 +10,10 @@ from sklearn.pipeline import Pipeline
 import skda
 from skda.corpus import convert_tags
 from skda.domains import DomainSplit
-from skda.tag import CRFTagger, NgramDenoiser, TokenFeatures, span_f1, token_accuracy
-from skda.tag.denoising.codes import vector_codes
-from skda.tag.denoising.neighbours import find_neighbourhoods
+from skda.metrics import span_f1, token_accuracy
+from skda.tag import CRFTagger, NgramDenoiser, TokenFeatures
+from skda.tag.denoise.codes import vector_codes
+from skda.tag.denoise.neighbours import find_neighbourhoods
 from skda.words import BrownClusters, WordVectors
 
 SLOTS = {

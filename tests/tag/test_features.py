@@ -4,7 +4,7 @@ from sklearn.feature_extraction import DictVectorizer
 
 from skda import BrownClusters, CRFTagger, TokenFeatures, WordVectors
 from skda.tag import AttributeIndex
-from skda.tag.properties import shapes
+from skda.tag.features.properties import shapes
 
 
 def test_every_kind_of_feature(tagged_text):
@@ -105,7 +105,7 @@ def test_the_plain_matrix_holds_each_tokens_dict():
         token_function=lambda sentence, i: ["twice", f"at{i}", "twice"],
     ).fit_transform([["Ada", "left", "Oslo"], [], ["Ben", "left"]])
     index = AttributeIndex()
-    matrix = index.learn(features).matrix().toarray()
+    matrix = index.learn(features).to_csr().toarray()
     tokens = [token for sentence in features for token in sentence]
     expected = DictVectorizer(separator=":", sparse=False).fit(tokens)
     columns = [index.names().index(name) for name in expected.feature_names_]

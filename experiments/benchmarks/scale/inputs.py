@@ -8,7 +8,7 @@ import skda
 from experiments.harness import write_lines
 from experiments.reviews import spliced
 from skda.io import datasets, read_conll, read_labeled, read_lines, write_conll
-from skda.io.table_writer import write_table
+from skda.io.tables.writer import write_table
 
 SIZES = (200, 2000, 20_000)
 

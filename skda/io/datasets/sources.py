@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from urllib.parse import quote
 
-from skda.io.text import read_lines
+from skda.io.text.lines import read_lines
 
 _GITHUB = "https://raw.githubusercontent.com"
 _NLTK = "https://github.com/nltk/nltk_data, under packages/corpora"

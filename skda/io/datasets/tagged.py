@@ -1,6 +1,6 @@
 """Corpora of tagged sentences in CoNLL columns or CoNLL-U."""
 
-from skda.io.conll import read_conll
+from skda.io.annotations.conll import read_conll
 from skda.io.datasets.sources import check_choice, corpus_file
 
 _THREE = ("train", "dev", "test")

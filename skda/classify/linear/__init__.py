@@ -1,0 +1,1 @@
+"""Linear classifiers over sparse rows."""

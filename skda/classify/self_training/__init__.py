@@ -1,0 +1,1 @@
+"""Self-training: pseudo-labels, the target's class prior and calibration."""

@@ -1,0 +1,118 @@
+"""Fitting one classifier many times over, on other labels for the same rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from skda._threads import thread_count, thread_map
+from skda.classify.base import Rows, class_scores
+from skda.classify.linear.ridge import NaiveBayesRidge, RidgeRefits
+from skda.corpus import object_array
+from skda.domains import call_inner, domain_signs, fit_inner, take_rows, takes_parameter
+
+# Smaller fits are mostly Python, so their threads would only wait for each other.
+_ENTRIES_FOR_THREADS = 150_000
+
+
+class Labeling(NamedTuple):
+    """A class code (-1 for none) and a weight for every row."""
+
+    codes: np.ndarray
+    weights: np.ndarray
+
+    def without(self, rows: np.ndarray) -> "Labeling":
+        codes = self.codes.copy()
+        codes[rows] = -1
+        return Labeling(codes, self.weights)
+
+    def class_totals(self, n_classes: int) -> np.ndarray:
+        """Each class's total weight, kept above 0."""
+        return np.bincount(self.codes + 1, self.weights, n_classes + 1)[1:] + 1e-9
+
+    def as_rows(self, classes: np.ndarray, target: np.ndarray) -> Rows:
+        """What ``read_rows`` would make of it: just the classes that some row has."""
+        seen = np.bincount(self.codes + 1, minlength=len(classes) + 1)[1:] > 0
+        codes = np.append(np.cumsum(seen) - 1, -1)[self.codes]
+        return Rows(classes[seen], codes, target, self.weights)
+
+    def balanced(self, n_classes: int) -> "Labeling":
+        """The same labels, weighted so that every class counts alike."""
+        factors = np.count_nonzero(self.codes >= 0) / n_classes / self.class_totals(n_classes)
+        return Labeling(self.codes, self.weights * np.append(factors, 1)[self.codes])
+
+
+@dataclass(frozen=True)
+class Refitter:
+    """An unfitted classifier and its rows."""
+
+    estimator: Any
+    X: Any
+    classes: np.ndarray
+    target: np.ndarray
+    n_folds: int
+    random: np.random.RandomState
+    n_jobs: int | None
+
+    def labels(self, codes: np.ndarray) -> np.ndarray:
+        return object_array([*self.classes.tolist(), None])[codes]
+
+    def fit(self, labeling: Labeling) -> Any:
+        weighted = takes_parameter(self.estimator, "sample_weight")
+        return fit_inner(
+            self.estimator,
+            self.X,
+            self.labels(labeling.codes),
+            domain_signs(self.target),
+            sample_weight=labeling.weights if weighted else None,
+        )
+
+    def scores(self, labeling: Labeling, rows: np.ndarray) -> np.ndarray:
+        """Some rows' scores under a model of the labelling."""
+        if np.count_nonzero(labeling.class_totals(len(self.classes)) > 1e-9) < 2:
+            return np.zeros((len(rows), len(self.classes)))
+        if self._ridge is not None:
+            given = labeling.as_rows(self.classes, self.target)
+            return _centred(self._ridge.scores(given, rows), given.classes, self.classes)
+        domains = domain_signs(self.target[rows])
+        return centred_scores(self.fit(labeling), take_rows(self.X, rows), self.classes, domains)
+
+    def held_out_scores(self, labeling: Labeling, rows: np.ndarray) -> np.ndarray:
+        """Each row's scores under a model that did not see its label, from fresh folds."""
+        order = self.random.permutation(len(rows))
+        order = order[np.argsort(labeling.codes[rows[order]], kind="stable")]
+        folds = [order[fold :: self.n_folds] for fold in range(min(self.n_folds, len(rows)))]
+        # Class by class, since numpy is slow to sum along rows of two or three.
+        scores = np.empty((len(rows), len(self.classes)), order="F")
+        with thread_map(self._n_threads) as run:
+            parts = run(lambda fold: self.scores(labeling.without(rows[fold]), rows[fold]), folds)
+        scores[np.concatenate(folds)] = np.concatenate(parts)
+        return scores
+
+    @cached_property
+    def _ridge(self) -> RidgeRefits | None:
+        is_ridge = type(self.estimator) is NaiveBayesRidge  # a subclass may have its own fit
+        return RidgeRefits(self.estimator, self.X) if is_ridge else None
+
+    @cached_property
+    def _n_threads(self) -> int:
+        n_threads = thread_count(self.n_jobs)
+        return 1 if self._ridge and self._ridge.X.nnz < _ENTRIES_FOR_THREADS else n_threads
+
+
+def centred_scores(model: Any, X: Any, classes: np.ndarray, sample_domain: Any) -> np.ndarray:
+    """A fitted model's logits, with a column for each class, even one that it never saw."""
+    if hasattr(model, "decision_function"):
+        seen = class_scores(call_inner(model, "decision_function", X, sample_domain))
+    else:
+        seen = np.log(np.maximum(call_inner(model, "predict_proba", X, sample_domain), 1e-12))
+    return _centred(seen, model.classes_, classes)
+
+
+def _centred(seen: np.ndarray, seen_classes: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    scores = seen = seen.astype(float, order="F")
+    if seen.shape[1] < len(classes):
+        scores = np.repeat(seen.min(axis=1, keepdims=True) - 1, len(classes), axis=1)
+        scores[:, np.searchsorted(classes, seen_classes)] = seen
+    return scores - scores.sum(axis=1, keepdims=True) / len(classes)

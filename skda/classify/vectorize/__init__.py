@@ -1,0 +1,1 @@
+"""From strings to sparse matrices."""

@@ -1,0 +1,207 @@
+"""Strings to sparse counts."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags, check_scalar
+from sklearn.utils.validation import check_is_fitted
+
+from skda._caches import CachesMixin
+from skda._progress import progress
+from skda.classify.vectorize.ngrams import Batch, TermSpec, term_batches
+from skda.classify.vectorize.term_names import first_sightings, sort_lines, spell
+from skda.classify.vectorize.term_table import (
+    build_table,
+    count_columns,
+    count_texts,
+    look_up_terms,
+)
+from skda.corpus import offsets_from
+
+
+class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator):
+    """Count the words, or n-grams, of each text.
+
+    Text is NFKC-normalised and case-folded. A token is a run of letters and digits, or one
+    character of Chinese, Japanese, Korean, Thai, Lao, Khmer or Burmese, so no segmenter is
+    needed. Apostrophes separate tokens.
+
+    Parameters
+    ----------
+    ngram_range : (int, int), default=(1, 1)
+        The shortest and longest run of tokens to count.
+    min_df : int or "auto", default=1
+        Keep the terms that at least this many texts hold. ``"auto"`` is 1 for fewer than 1,000
+        texts, 2 for fewer than 4,000, and otherwise 3.
+    max_features : int, optional
+        Keep only this many terms, those in the most texts.
+    binary : bool, default=False
+        Count a term once a text.
+    punctuation : bool, default=False
+        Make a token of each punctuation mark, symbol and emoji.
+    opening : int, default=0
+        Also count the n-grams within this many first tokens as terms of their own, spelt
+        ``^like this``, so that a model can weigh titles and subject lines more. Scripts
+        whose tokens are single characters get none.
+    prefix : int, default=0
+        Also count each word's first so many characters, spelt ``delig-``: a stem that needs
+        no knowledge of the language.
+
+    Attributes
+    ----------
+    keys_ : ndarray of uint64, shape (n_features,)
+        The hash of each column's term. Columns are in alphabetical order.
+    terms_ : str
+        The terms, one a line; ``get_feature_names_out`` gives them as an array.
+
+    Examples
+    --------
+    >>> words = TextVectorizer()
+    >>> words.fit_transform(["Good, good knife", "好刀"]).toarray()
+    array([[2., 1., 0., 0.],
+           [0., 0., 1., 1.]], dtype=float32)
+    >>> words.get_feature_names_out().tolist()
+    ['good', 'knife', '刀', '好']
+    """
+
+    def __init__(
+        self,
+        ngram_range: tuple[int, int] = (1, 1),
+        *,
+        min_df: int | str = 1,
+        max_features: int | None = None,
+        binary: bool = False,
+        punctuation: bool = False,
+        opening: int = 0,
+        prefix: int = 0,
+    ) -> None:
+        self.ngram_range = ngram_range
+        self.min_df = min_df
+        self.max_features = max_features
+        self.binary = binary
+        self.punctuation = punctuation
+        self.opening = opening
+        self.prefix = prefix
+
+    def fit(self, X: Any, y: Any = None) -> "TextVectorizer":
+        """Learn the terms of all rows, labelled or not."""
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> sparse.csr_matrix:
+        """Learn the terms and count them."""
+        self._check_parameters()
+        texts = checked_texts(X)
+        if not texts:
+            raise ValueError("X holds no text.")
+        keys = self._frequent_keys(texts)
+        table, unspelt = build_table(keys), np.ones(len(keys), dtype=bool)
+        found, spelt, lines = deque[tuple](), [], []
+        for batch in self._batches(texts, "Counting terms"):
+            columns, row_starts, places = look_up_terms(table, batch.keys, batch.offsets)
+            firsts = first_sightings(columns, unspelt)
+            spelt.append(columns[firsts])
+            lines.append(spell(batch, places[firsts], int(self.prefix)))
+            found.append((columns.copy(), row_starts))
+        order, self.terms_ = sort_lines(b"".join(lines))
+        order = np.concatenate(spelt)[order]
+        self.keys_ = keys[order]
+        self._clear_caches()
+        renumber = np.empty(len(keys), dtype=np.int32)
+        renumber[order] = np.arange(len(keys))
+        blocks = (found.popleft() for _ in lines)  # each is freed once it is counted
+        return self._matrix((renumber.take(columns), starts) for columns, starts in blocks)
+
+    def transform(self, X: Any) -> sparse.csr_matrix:
+        """Count the known terms of each text."""
+        table, texts = self._table, checked_texts(X)
+        if not texts:
+            return sparse.csr_matrix((0, len(self.keys_)), dtype=np.float32)
+        batches = term_batches(texts, self._spec())
+        return self._matrix(look_up_terms(table, each.keys, each.offsets)[:2] for each in batches)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Each column's term."""
+        check_is_fitted(self)
+        return np.array(self.terms_.split("\n"), dtype=object)
+
+    def _check_parameters(self) -> None:
+        if np.shape(self.ngram_range) != (2,):
+            raise ValueError(f"ngram_range must be a pair like (1, 2), not {self.ngram_range!r}.")
+        shortest, longest = self.ngram_range
+        whole = (int, np.integer)
+        check_scalar(shortest, "ngram_range[0]", whole, min_val=1)
+        check_scalar(longest, "ngram_range[1]", whole, min_val=shortest)
+        if self.min_df != "auto":
+            check_scalar(self.min_df, "min_df", whole, min_val=1)
+        check_scalar(self.opening, "opening", whole, min_val=0)
+        check_scalar(self.prefix, "prefix", whole, min_val=0)
+        if self.max_features is not None:
+            check_scalar(self.max_features, "max_features", whole, min_val=1)
+
+    def _spec(self) -> TermSpec:
+        shortest, longest = self.ngram_range
+        return TermSpec(
+            int(shortest), int(longest), int(self.opening), int(self.prefix), bool(self.punctuation)
+        )
+
+    def _batches(self, texts: list[str], label: str) -> Iterator[Batch]:
+        with progress(label, total=len(texts), unit=" texts") as bar:
+            for batch in term_batches(texts, self._spec()):
+                yield batch
+                bar.update(len(batch.offsets) - 1)
+
+    def _frequent_keys(self, texts: list[str]) -> np.ndarray:
+        keys, n_texts = count_texts(self._batches(texts, "Finding terms"))
+        if not len(keys):
+            raise ValueError("The texts hold no words.")
+        fewest = self.min_df
+        if fewest == "auto":
+            fewest = min(1 + (len(texts) >= 1000) + (len(texts) >= 4000), int(n_texts.max()))
+        kept = np.flatnonzero(n_texts >= fewest)
+        if not len(kept):
+            raise ValueError(f"No term is in {self.min_df} texts. Lower min_df or add texts.")
+        if self.max_features is not None and len(kept) > self.max_features:
+            kept = kept[np.argsort(-n_texts[kept], kind="stable")[: self.max_features]]
+        return keys[kept]
+
+    def _matrix(self, blocks: Iterable[tuple[np.ndarray, np.ndarray]]) -> sparse.csr_matrix:
+        """From each batch's columns, and each of its texts' first one."""
+        counted = [count_columns(*block, len(self.keys_), self.binary) for block in blocks]
+        columns, counts, sizes = map(np.concatenate, zip(*counted, strict=True))
+        del counted
+        if self.binary:
+            counts = np.ones(len(columns), dtype=np.float32)
+        shape = (len(sizes), len(self.keys_))
+        matrix = sparse.csr_matrix((counts, columns, offsets_from(sizes)), shape=shape)
+        matrix.has_canonical_format = True
+        return matrix
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        check_is_fitted(self, "keys_")
+        return build_table(self.keys_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        return tags
+
+
+def checked_texts(X: Any) -> list[str]:
+    if isinstance(X, str | bytes):
+        raise ValueError("X must be a list of texts, not one string.")
+    if len(getattr(X, "shape", ())) > 1:
+        raise ValueError(f"X must be one column of texts, but its shape is {X.shape}.")
+    texts = list(X)
+    for kind in set(map(type, texts)):
+        if not issubclass(kind, str):
+            row = next(row for row, text in enumerate(texts) if not isinstance(text, str))
+            raise ValueError(f"Each text must be a string, but row {row} is {texts[row]!r:.40}.")
+    return texts

@@ -1,0 +1,1 @@
+"""Documents and labels in CSV, JSON, workbooks and folders."""

@@ -1,0 +1,173 @@
+"""Rows written as CSV, TSV, JSON or .xlsx, in which users' text stays text."""
+
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from typing import Any
+
+from skda.io.tables.delimited import NO_DELIMITER
+from skda.io.tables.formats import Table
+from skda.io.tables.rows import Row, as_text
+from skda.io.text import limits
+from skda.io.text.errors import FilePath, InputError, quoted
+from skda.io.text.output import write_bytes, write_text
+from skda.io.text.source import suffix_of
+
+OUTPUT_FORMS = ("csv", "tsv", "jsonl", "json", "xlsx")
+_FORMULA = re.compile(r"[\t\r]|\s*[=+@＝＋＠－-]")
+_NUMBER = re.compile(r" *[-+]?(?:[0-9]+(?:[.,][0-9]+)*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?%?|-")
+_CELL_CHARACTERS = 32_767  # as in Excel
+
+
+def form_of_name(path: FilePath) -> str | None:
+    """The form of table that a file's name asks for, if any."""
+    form = suffix_of(path).removeprefix(".").replace("ndjson", "jsonl")
+    return form if form in OUTPUT_FORMS else None
+
+
+def inert(text: str) -> str:
+    """Text with an apostrophe before it, if a spreadsheet would take it for a formula."""
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def write_table(
+    path: FilePath,
+    form: str,
+    names: Sequence[str],
+    rows: Iterable[Sequence],
+    delimiter: str = ",",
+) -> None:
+    """Write rows as they come, atomically. CSV, TSV and .xlsx have no header if no names."""
+    if form in ("jsonl", "json"):
+        write_json(path, (dict(zip(names, row, strict=True)) for row in rows), form == "json")
+    elif form == "xlsx":
+        _write_workbook(path, _under_header(names, rows))
+    else:
+        _write_delimited(path, _under_header(names, rows), "\t" if form == "tsv" else delimiter)
+
+
+def _write_delimited(path: FilePath, rows: Iterable[Sequence], delimiter: str) -> None:
+    # csv.writer goes a character at a time, which takes several times as long on documents.
+    def written(cell: Any) -> str:
+        text = cell if type(cell) is str else as_text(cell)
+        if not text[:1].isalnum():
+            text = inert(text)
+        if delimiter in text or '"' in text or "\n" in text or "\r" in text:
+            return '"' + text.replace('"', '""') + '"'
+        return text
+
+    with write_text(path) as file:
+        file.writelines(delimiter.join(map(written, row)) + "\n" for row in rows)
+
+
+def write_extended(
+    path: FilePath,
+    form: str | None,
+    table: Table,
+    new_names: Sequence[str],
+    rows: Iterable[tuple[Row, Sequence]],
+) -> None:
+    """Write a table's rows with further cells after each; by default, in the table's own form."""
+    delimiter = table.delimiter if table.delimiter != NO_DELIMITER else ","
+    if form is None:
+        form = "csv" if table.form != "json" else "json" if table.is_array else "jsonl"
+    elif delimiter == "\t":
+        delimiter = ","
+    own = {"lines": ["text"], "folder": ["file"]}.get(table.form, table.names)
+    width = len(own) or table.width
+    if form in ("json", "jsonl"):
+        write_json(path, _records(own or [""] * width, new_names, rows), form == "json")
+        return
+
+    def joined() -> Iterator[list]:
+        for row, new in rows:
+            if table.form == "json" and len(row.cells) > width:
+                problem = f"the key {quoted(own[width])} is new, and a table cannot grow a column."
+                raise InputError(table.path, f"{problem} Use --format jsonl.", row.line)
+            yield [*row.cells[:width], *[None] * (width - len(row.cells)), *new]
+
+    names = [*own, *_distinct([*own, *new_names])[width:]] if own else []
+    write_table(path, form, names, joined(), delimiter)
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """The names, numbered where they are empty or taken, so that none hides another."""
+    found: dict[str, None] = {}
+    for at, name in enumerate(names, 1):
+        numbered = (f"{name or f'column_{at}'}{f'_{n}' if n > 1 else ''}" for n in count(1))
+        found[next(candidate for candidate in numbered if candidate not in found)] = None
+    return list(found)
+
+
+def _records(
+    own: list[str], new_names: Sequence[str], rows: Iterable[tuple[Row, Sequence]]
+) -> Iterator[dict]:
+    keys: list[str] = []
+    for row, new in rows:
+        if len(keys) != len(own) + len(new):
+            keys = _distinct([*own, *new_names])
+        record = {
+            key: cell
+            for key, cell in zip(keys[: len(own)], row.cells, strict=False)
+            if cell is not ...
+        }
+        yield record | dict(zip(keys[len(own) :], new, strict=True))
+
+
+def _under_header(names: Sequence[str], rows: Iterable[Sequence]) -> Iterator[Sequence]:
+    if names:
+        yield names
+    yield from rows
+
+
+def write_json(path: FilePath, records: Iterable[dict], as_array: bool = False) -> None:
+    """Write records as JSON Lines, or as an array with a record a line."""
+    encode = json.JSONEncoder(ensure_ascii=False, default=as_text).encode
+    with write_text(path) as file:
+        if not as_array:
+            file.writelines(encode(record) + "\n" for record in records)
+            return
+        file.write("[")
+        file.writelines(f"{',' if n else ''}\n{encode(record)}" for n, record in enumerate(records))
+        file.write("\n]\n")
+
+
+def _write_workbook(path: FilePath, rows: Iterable[Sequence]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    too_large = InputError(
+        path,
+        f".xlsx holds at most {limits.SHEET_ROWS:,} rows, and {_CELL_CHARACTERS:,} characters a "
+        "cell. Write CSV instead.",
+    )
+
+    def cell(value: Any) -> Any:
+        if not (isinstance(value, str | list | dict) or value is ...):
+            return value
+        # XML cannot hold control characters; this is Excel's spelling of them.
+        text = re.sub(
+            "[\0-\b\v-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)",
+            lambda found: f"_x{ord(found[0]):04X}_",
+            as_text(value),
+        )
+        if len(text) > _CELL_CHARACTERS:
+            raise too_large
+        typed = WriteOnlyCell(sheet, text)
+        typed.data_type = "s"
+        return typed
+
+    try:
+        for number, row in enumerate(rows, 1):
+            if number > limits.SHEET_ROWS:
+                raise too_large
+            sheet.append(list(map(cell, row)))
+    finally:
+        sheet.close()
+    book.save(content := io.BytesIO())
+    with write_bytes(path) as file:
+        file.write(content.getbuffer())

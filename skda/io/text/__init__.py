@@ -1,0 +1,1 @@
+"""Bytes and lines in, and whole files out."""

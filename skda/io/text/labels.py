@@ -1,0 +1,54 @@
+"""One spelling for labels that people typed in several."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from skda.io.text import limits
+from skda.io.text.errors import FilePath, InputError, warn
+
+SPAN_TAG = re.compile(r"O|[BIESLUM]-.+", re.IGNORECASE)
+# A column of whole numbers with an empty cell is often saved as 1.0, 2.0.
+_IDLE_ENDING = re.compile(r"-?\d+\.0+|[\w ]{3,}\.")
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060"))
+
+
+def label_key(label: Any) -> str:
+    """What two spellings of one label or header have in common."""
+    text = unicodedata.normalize("NFKC", str(label)).translate(_INVISIBLE)
+    key = " ".join(text.casefold().split())
+    return key.partition(".")[0] if _IDLE_ENDING.fullmatch(key) else key
+
+
+def common_spellings(counts: Mapping[Any, int]) -> dict:
+    """Map each label to the most frequent of those that differ from it in case or spacing."""
+    best: dict = {}
+    for label, _ in Counter(counts).most_common():
+        best.setdefault(label_key(label), label)
+    return {label: best[label_key(label)] for label in counts}
+
+
+def common_tag_spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """The same for tags. A span's prefix is upper case, and its type is spelled one way."""
+    if len(counts) > 1 and all(map(SPAN_TAG.fullmatch, counts)):
+        types: Counter = Counter()
+        for tag, count in counts.items():
+            types[tag[2:]] += count
+        spelling = common_spellings(types)
+        return {tag: tag[:2].upper() + spelling[tag[2:]] for tag in counts}
+    # Tag sets of single letters tell ``n`` from ``N``.
+    return {tag: new if len(tag) > 1 else tag for tag, new in common_spellings(counts).items()}
+
+
+def check_spellings(spelling: Mapping, path: FilePath, option: str) -> bool:
+    """Refuse too many labels, warn of those that are respelled, and say whether any is."""
+    if len(set(spelling.values())) > limits.LABELS:
+        problem = f"it is past the limit of {limits.LABELS:,} distinct labels. Is {option} right?"
+        raise InputError(path, problem)
+    changes = [f"{old!r} as {new!r}" for old, new in spelling.items() if old != new]
+    if changes:
+        more = f" and {len(changes) - 5} more" if len(changes) > 5 else ""
+        warn(path, f"read {', '.join(changes[:5])}{more}.")
+    return bool(changes)

@@ -1,0 +1,22 @@
+"""Scores for classes, tags and spans."""
+
+from skda._lazy import on_first_use
+from skda.metrics.outcomes import Outcomes, code_sides, label_outcomes, span_outcomes
+from skda.metrics.tagging import span_f1, span_report, tagging_score, token_accuracy
+
+__all__ = [
+    "Outcomes",
+    "code_sides",
+    "label_outcomes",
+    "span_f1",
+    "span_f1_scorer",
+    "span_outcomes",
+    "span_report",
+    "tagging_score",
+    "token_accuracy",
+    "token_accuracy_scorer",
+]
+
+__getattr__ = on_first_use(
+    __name__, dict.fromkeys(["span_f1_scorer", "token_accuracy_scorer"], "scorers")
+)

@@ -1,0 +1,164 @@
+"""A pretrained encoder as a network that gives a vector for each word or document."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import nn
+
+from skda._progress import progress
+from skda.corpus import cut_evenly, offsets_from, select_rows
+from skda.neural.bilstm.tokens import dropout
+from skda.neural.training import batches
+from skda.neural.training.hardware import has_bfloat16, to_device
+from skda.neural.transformer.pretrained import Pretrained
+
+_PIECES_AT_ONCE = 2048
+_DROPOUT = 0.1
+_MASKED_SHARE = 0.15
+
+
+class Pieces(NamedTuple):
+    """Rows of units, each of pieces. A unit is a word of a sentence, or a whole document."""
+
+    ids: np.ndarray
+    unit_offsets: np.ndarray  # in pieces
+    row_offsets: np.ndarray  # in units
+    lengths: np.ndarray  # each row's units
+    sizes: np.ndarray  # each row's pieces
+
+    @classmethod
+    def of(cls, ids: np.ndarray, unit_offsets: np.ndarray, row_offsets: np.ndarray) -> "Pieces":
+        sizes = np.diff(unit_offsets[row_offsets])
+        return cls(ids, unit_offsets, row_offsets, np.diff(row_offsets), sizes)
+
+    def take(self, rows: np.ndarray) -> "Pieces":
+        units, row_offsets = select_rows(self.row_offsets, rows)
+        places, unit_offsets = select_rows(self.unit_offsets, units)
+        return Pieces.of(self.ids[places], unit_offsets, row_offsets)
+
+
+class Windows(NamedTuple):
+    """Stretches of pieces that fit the encoder. Each piece is in the core of exactly one."""
+
+    starts: np.ndarray
+    ends: np.ndarray
+    core_starts: np.ndarray
+    core_ends: np.ndarray
+
+    @classmethod
+    def over(cls, sizes: np.ndarray, window: int) -> "Windows":
+        """Where a row takes several, each core has an eighth of a window as context a side."""
+        margin, offsets = window // 8, offsets_from(sizes)
+        counts = np.where(sizes <= window, 1, -(-sizes // (window - 2 * margin)))
+        cuts, rows = cut_evenly(offsets, counts)
+        first, last = cuts[:-1], cuts[1:]
+        starts = np.maximum(first - margin, offsets[rows])
+        return cls(starts, np.minimum(last + margin, offsets[rows + 1]), first, last)
+
+
+class EncoderNetwork(nn.Module):
+    """A unit's vector is the mean of its pieces' states."""
+
+    def __init__(
+        self, encoder: Any, pretrained: Pretrained, heads: nn.Module, frozen: bool, precision: str
+    ) -> None:
+        super().__init__()
+        self.encoder, self.heads = encoder, heads
+        self.pretrained, self.frozen, self.precision = pretrained, frozen, precision
+        # Most rows of this table never occur in the labels, and must stay in step with the rest.
+        encoder.get_input_embeddings().requires_grad_(False)
+        if frozen:
+            encoder.requires_grad_(False)
+        width = encoder.config.hidden_size
+        self.center, self.scale = nn.Buffer(torch.zeros(width)), nn.Buffer(torch.ones(width))
+        self.helpers = nn.ModuleDict()
+        self._kept: tuple[Pieces, np.ndarray, torch.Tensor] | None = None
+
+    def forward(self, text: Pieces, rows: np.ndarray, domain: int = 0) -> torch.Tensor:
+        if self._kept is not None and self._kept[0] is text:
+            _, places, kept = self._kept
+            vectors = kept[to_device(self, places[select_rows(text.row_offsets, rows)[0]])]
+        else:
+            vectors = self._embed(text.take(rows))
+        return dropout((vectors - self.center) / self.scale, _DROPOUT, self.training)
+
+    def keep(self, text: Pieces, rows: np.ndarray) -> None:
+        """Embed some rows once for all epochs, and standardise by them. For a frozen encoder."""
+        plan = batches.by_length(rows, text.sizes, _PIECES_AT_ONCE)
+        kept = torch.cat([self._embed(text.take(batch)) for batch in progress("Embedding", plan)])
+        places = np.full(text.row_offsets[-1], len(kept))
+        places[select_rows(text.row_offsets, np.concatenate(plan))[0]] = np.arange(len(kept))
+        self.center.copy_(kept.mean(dim=0))
+        self.scale.copy_(kept.std(dim=0, correction=0) + 1e-3)
+        self._kept = text, places, kept
+
+    def finish(self) -> None:
+        """Let go of what only training needs."""
+        self._kept, self.helpers = None, nn.ModuleDict()
+
+    def masked_loss(self, text: Pieces, rows: np.ndarray) -> dict[str, torch.Tensor]:
+        """BERT's loss on 15% of the pieces, scaled as if it were summed over them all."""
+        model: Any = self.helpers["masked"]
+        own = text.take(rows)
+        chances = torch.rand(len(own.ids)).numpy() / _MASKED_SHARE
+        chances[chances.argmin()] = 0
+        swaps = torch.randint(self.pretrained.n_pieces, chances.shape).numpy()
+        shown = np.select([chances < 0.8, chances < 0.9], [self.pretrained.mask, swaps], own.ids)
+        windows = Windows.over(own.sizes, self.pretrained.window)
+        inputs, places, pieces = self._padded(shown, windows)
+        hidden = chances[pieces] < 1
+        # The vocabulary is scored only where a piece is hidden, which saves most of its cost.
+        chosen = to_device(self, places[hidden])
+        select = model.get_output_embeddings().register_forward_pre_hook(
+            lambda _, states: states[0].flatten(0, 1)[chosen]
+        )
+        with select, self._autocast():
+            scores = model(**inputs).logits
+        if scores.dim() == 3:  # a head that does not call its output layer
+            scores = scores.flatten(0, 1)[chosen]
+        truth = to_device(self, own.ids[pieces[hidden]].astype(np.int64))
+        return {"masked words": nn.functional.cross_entropy(scores.float(), truth) * len(own.ids)}
+
+    def _embed(self, text: Pieces) -> torch.Tensor:
+        windows, counts = (
+            Windows.over(text.sizes, self.pretrained.window),
+            np.diff(text.unit_offsets),
+        )
+        units = np.repeat(np.arange(len(counts)), counts)
+        sums = self.center.new_zeros(len(counts), len(self.center))
+        sizes = windows.ends - windows.starts
+        for batch in batches.by_length(np.arange(len(sizes)), sizes, _PIECES_AT_ONCE):
+            inputs, places, pieces = self._padded(text.ids, Windows(*(x[batch] for x in windows)))
+            states = self._states(inputs).flatten(0, 1).index_select(0, to_device(self, places))
+            sums.index_add_(0, to_device(self, units[pieces]), states.float())
+        return sums / to_device(self, counts)[:, None]
+
+    def _states(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
+        with self._autocast():
+            if not self.frozen:
+                return self.encoder(**inputs).last_hidden_state
+            # Untuned, the last layer serves pretraining more than it serves a new task.
+            layers = self.encoder(**inputs, output_hidden_states=True).hidden_states
+            return torch.stack(layers[len(layers) // 2 :]).mean(dim=0)
+
+    def _padded(self, ids: np.ndarray, windows: Windows) -> tuple[dict, np.ndarray, np.ndarray]:
+        """The encoder's inputs; where the cores' pieces stand in them, and in ``ids``."""
+        before, after = self.pretrained.before, self.pretrained.after
+        sizes = windows.ends - windows.starts
+        columns = np.arange(-len(before), sizes.max() + len(after))
+        pieces = windows.starts[:, None] + columns
+        seen = columns < sizes[:, None] + len(after)
+        padded = np.where(seen, ids.take(pieces, mode="clip"), self.pretrained.padding)
+        padded[:, : len(before)] = before
+        ends = len(before) + sizes[:, None] + np.arange(len(after))
+        padded[np.arange(len(sizes))[:, None], ends] = after
+        core = (pieces >= windows.core_starts[:, None]) & (pieces < windows.core_ends[:, None])
+        inputs = {"input_ids": padded, "attention_mask": seen}
+        inputs = {name: to_device(self, values.astype(np.int64)) for name, values in inputs.items()}
+        return inputs, np.flatnonzero(core), pieces[core]
+
+    def _autocast(self) -> torch.autocast:
+        device = self.center.device
+        wanted = self.precision == "bfloat16" or (self.precision == "auto" and has_bfloat16(device))
+        return torch.autocast(device.type, torch.bfloat16, enabled=wanted)

@@ -1,0 +1,1 @@
+"""The linear-chain CRF: its kernels, training and decoding."""

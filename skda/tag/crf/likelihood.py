@@ -1,0 +1,238 @@
+"""The CRF's loss and gradient.
+
+The loss is Σ_s weight_s (log Z_s − log Z_s(labels)). The second sum runs over the paths that
+agree with the known labels: just one path where all are known. A margin is taken off each known
+label's score first. Parameters are the state weights in the order of their pattern, then the
+transition weights row by row.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from skda._kernels import inner_lean_kernel, lean_kernel
+from skda._threads import even_ranges
+from skda.tag.crf.emissions import (
+    Layout,
+    add_context_errors,
+    add_gradient,
+    add_row,
+    aligned_zeros,
+    lay_out,
+    score_contexts,
+    score_tokens,
+)
+from skda.tag.crf.lattice import (
+    Chain,
+    add_pair_mass,
+    backward,
+    exponentiate,
+    fix_labels,
+    forward,
+    make_chain,
+)
+from skda.tag.crf.simd import SIMD_WIDTH, spread, store
+from skda.tag.features.attribute_matrix import AttributeMatrix
+
+_MOST_SHARDS = 32
+_CONTEXTS_AT_ONCE = 64
+
+
+class Scratch(NamedTuple):
+    """Room for one sentence."""
+
+    scores: np.ndarray
+    potentials: np.ndarray
+    alpha: np.ndarray
+    errors: np.ndarray
+    scales: np.ndarray
+    pair_mass: np.ndarray
+
+
+class _Shard(NamedTuple):
+    """One thread's share of the work, and its own sums."""
+
+    sentences: tuple[int, int]
+    contexts: tuple[int, int]
+    scratch: Scratch
+    context_errors: np.ndarray
+    gradient: np.ndarray
+    pair_mass: np.ndarray  # float64
+    pair_counts: np.ndarray
+
+
+@inner_lean_kernel
+def expect(chain: Chain, scratch: Scratch, length: int, weight: float) -> float:
+    """Add ``weight`` times the expected tags and transitions; return log Z."""
+    scores, potentials, alpha, errors, scales, pair_mass = scratch
+    log_z = exponentiate(scores, length, chain.width, potentials)
+    log_z += forward(chain, potentials, length, alpha, scales)
+    backward(chain, potentials, length, alpha, scales, weight, errors)
+    add_pair_mass(chain, potentials, length, alpha, weight, pair_mass)
+    return log_z
+
+
+@inner_lean_kernel
+def observe(
+    chain: Chain, scratch: Scratch, labels: np.ndarray, weight: float, pair_counts: np.ndarray
+) -> float:
+    """Take ``weight`` times the labels' counts off the expected ones; return log Z(labels)."""
+    width, scores, errors, logs = chain.width, scratch.scores, scratch.errors, chain.logs
+    for label in labels:
+        if label < 0:
+            fix_labels(scores, labels, width)
+            return expect(chain, scratch, len(labels), -weight)
+    score = (len(labels) - 1) * chain.shift
+    for t in range(len(labels)):
+        score += scores[t * width + labels[t]]
+        errors[t * width + labels[t]] -= weight
+        if t:
+            score += logs[labels[t - 1] * width + labels[t]]
+            pair_counts[labels[t - 1] * width + labels[t]] += weight
+    return score
+
+
+@lean_kernel
+def _shard_loss(
+    matrix: AttributeMatrix,
+    labels: np.ndarray,
+    sentence_weights: np.ndarray,
+    margin: float,
+    layout: Layout,
+    weights: np.ndarray,
+    context_scores: np.ndarray,
+    chain: Chain,
+    shard: _Shard,
+) -> float:
+    loss, scratch, width = 0.0, shard.scratch, chain.width
+    scores, errors = scratch.scores, scratch.errors
+    recent_mass, pair_mass = scratch.pair_mass, shard.pair_mass
+    for sentence in range(*shard.sentences):
+        first, end = matrix.offsets[sentence], matrix.offsets[sentence + 1]
+        weight = sentence_weights[sentence]
+        score_tokens(matrix, first, end, layout, weights, context_scores, chain.blank, scores)
+        for token in range(first, end):
+            if labels[token] >= 0:
+                scores[(token - first) * width + labels[token]] -= margin
+        for at in range(0, (end - first) * width, SIMD_WIDTH):
+            store(errors, at, spread(0.0))
+        loss += weight * expect(chain, scratch, end - first, weight)
+        loss -= weight * observe(chain, scratch, labels[first:end], weight, shard.pair_counts)
+        add_context_errors(matrix.contexts, first, end, width, errors, shard.context_errors)
+        add_gradient(matrix.token_entries, first, end, layout, errors, shard.gradient)
+        # Sums over a whole corpus would outgrow float32.
+        if sentence % 32 == 0 or sentence == shard.sentences[1] - 1:
+            for at in range(len(pair_mass)):
+                pair_mass[at] += recent_mass[at]
+                recent_mass[at] = 0
+    return loss
+
+
+@lean_kernel
+def _pass_on_context_errors(
+    matrix: AttributeMatrix, layout: Layout, all_errors: np.ndarray, shard: _Shard
+) -> None:
+    """Move every shard's errors for this shard's contexts on to their attributes."""
+    width, own = layout.width, shard.context_errors
+    for first in range(shard.contexts[0], shard.contexts[1], _CONTEXTS_AT_ONCE):
+        end = min(first + _CONTEXTS_AT_ONCE, shard.contexts[1])
+        at, size = first * width, (end - first) * width
+        for other in range(len(own), len(all_errors), len(own)):
+            add_row(all_errors, other + at, all_errors, at, size, 1.0)
+        add_gradient(matrix.context_entries, first, end, layout, all_errors[at:], shard.gradient)
+        for start in range(at, len(all_errors), len(own)):
+            for lane in range(start, start + size, SIMD_WIDTH):
+                store(all_errors, lane, spread(0.0))
+
+
+@lean_kernel
+def _scatter(values: np.ndarray, places: np.ndarray, out: np.ndarray) -> None:
+    for i in range(len(places)):
+        out[np.uint64(places[i])] = values[i]
+
+
+@lean_kernel
+def _drain(sums: np.ndarray, places: np.ndarray, out: np.ndarray) -> None:
+    """Collect the shards' sums at the places, and clear them for the next call."""
+    for i in range(len(places)):
+        place, total = np.uint64(places[i]), np.float32(0)
+        for shard in range(len(sums)):
+            total += sums[shard, place]
+            sums[shard, place] = 0
+        out[i] = total
+
+
+class NegativeLogLikelihood:
+    """The loss and gradient for sentences that are not empty, as a function of the parameters."""
+
+    def __init__(
+        self,
+        matrix: AttributeMatrix,
+        labels: np.ndarray,
+        sentence_weights: np.ndarray,
+        pattern: sparse.csr_array,
+        run: Callable,
+        margin: float = 0.0,
+    ) -> None:
+        self.matrix, self.labels, self.sentence_weights = matrix, labels, sentence_weights
+        self.run, self.n_tags, self.margin = run, pattern.shape[1], float(margin)
+        self.layout, self.places = lay_out(pattern)
+        self.weights = aligned_zeros(len(self.layout.tags))
+        self.context_scores = aligned_zeros(matrix.n_contexts * self.layout.width)
+        n_shards = self._shard_count()
+        self.context_errors = aligned_zeros(n_shards * len(self.context_scores))
+        self.gradients = np.zeros((n_shards, len(self.weights)), dtype=np.float32)
+        self.shards = [self._shard(i, n_shards) for i in range(n_shards)]
+        cuts = np.linspace(0, pattern.nnz, n_shards + 1).astype(int)
+        self.parts = [slice(cuts[i], cuts[i + 1]) for i in range(n_shards)]
+
+    def _shard_count(self) -> int:
+        """Set by the data alone, so that the order of sums never depends on the machine."""
+        work = len(self.labels) * self.layout.width
+        if work < 100_000:
+            return 1
+        sums = len(self.weights) + len(self.context_scores)
+        return int(np.clip(work // sums // 2 * 2, 2, _MOST_SHARDS))
+
+    def _shard(self, i: int, n_shards: int) -> _Shard:
+        def share(offsets: np.ndarray) -> tuple[int, int]:
+            return [*even_ranges(offsets, n_shards), *[(0, 0)] * n_shards][i]
+
+        first, end = sentences = share(self.matrix.offsets)
+        longest = np.diff(self.matrix.offsets[first : end + 1]).max(initial=0)
+        rows = (aligned_zeros(longest * self.layout.width) for _ in range(4))
+        n_pairs = self.n_tags * self.layout.width
+        return _Shard(
+            sentences,
+            share(self.matrix.context_entries.bounds),
+            Scratch._make([*rows, aligned_zeros(longest), aligned_zeros(n_pairs)]),
+            np.split(self.context_errors, n_shards)[i],
+            self.gradients[i],
+            pair_mass=np.zeros(n_pairs),
+            pair_counts=np.zeros(n_pairs),
+        )
+
+    def __call__(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        matrix, layout, weights, places = self.matrix, self.layout, self.weights, self.places
+        scores, gradient = self.context_scores, np.empty_like(parameters)
+        chain = make_chain(parameters[len(places) :].reshape(self.n_tags, self.n_tags))
+        data = (matrix, self.labels, self.sentence_weights, self.margin)
+        model = (*data, layout, weights, scores, chain)
+
+        self.run(lambda part: _scatter(parameters[part], places[part], weights), self.parts)
+        self.run(
+            lambda s: score_contexts(matrix, *s.contexts, layout, weights, scores), self.shards
+        )
+        loss = sum(self.run(lambda shard: _shard_loss(*model, shard), self.shards))
+        if matrix.n_contexts:
+            errors = self.context_errors
+            self.run(lambda s: _pass_on_context_errors(matrix, layout, errors, s), self.shards)
+        self.run(lambda part: _drain(self.gradients, places[part], gradient[part]), self.parts)
+
+        pairs = sum(s.pair_mass * chain.factors - s.pair_counts for s in self.shards)
+        gradient[len(places) :] = np.reshape(pairs, (self.n_tags, -1))[:, : self.n_tags].ravel()
+        for shard in self.shards:
+            shard.pair_mass[:] = shard.pair_counts[:] = 0
+        return loss, gradient

@@ -1,0 +1,1 @@
+"""Label denoising: from codes to neighbours, to their votes, to new tags."""

@@ -1,1 +1,0 @@
-"""The parts of ``NgramDenoiser``: from codes to neighbours, to their votes, to new tags."""

@@ -1,0 +1,1 @@
+"""From tokens to the attributes that a tagger weighs."""

@@ -1,0 +1,205 @@
+"""The numbering of a tagger's attributes."""
+
+from functools import cached_property, reduce
+from itertools import chain, compress, repeat
+from typing import Any
+
+import numpy as np
+
+from skda.corpus import UNKNOWN, Corpus, index_of, look_up, offsets_from
+from skda.tag.features.attribute_matrix import ONES, AttributeMatrix, Entries
+from skda.tag.features.compounds import (
+    CompoundTable,
+    compound_keys,
+    context_ids,
+    find_compounds,
+    list_contexts,
+)
+from skda.tag.features.container import BOUNDARY, SentenceFeatures, Template, template_name
+from skda.tag.features.properties import Column, one_by_one
+from skda.tag.features.token_attributes import TokenAttributes
+
+_NUMBER = ""  # the one value of a numeric property
+_Words = tuple[np.ndarray, np.ndarray]  # each word's value ids, and amounts, by property
+
+
+class AttributeIndex:
+    """Numbers the attributes of training features, and finds them again in new features.
+
+    The order is: every value of each one-slot template, the value pairs that each compound
+    template has met, then the attributes that came with their own names.
+    """
+
+    singles: list[Template]
+    compounds: list[Template]
+    values: dict[str, list[str]]  # by property
+    keys: list[np.ndarray]  # by compound: the pairs of value ids, packed
+    named: list[str]
+
+    def learn(self, features: SentenceFeatures) -> AttributeMatrix:
+        """Number the attributes of these features, and return their design."""
+        corpus = features.corpus.compact()
+        self.singles = [t for t in features.templates if len(t) == 1]
+        self.singles.sort(key=lambda template: template[0][1])
+        self.compounds = [t for t in features.templates if len(t) == 2]
+        columns = features.describe(corpus.words)
+        self.values = {
+            name: [value for value in dict.fromkeys(column) if value is not None]
+            if isinstance(column, list)
+            else [_NUMBER]
+            for name, column in one_by_one(columns).items()
+        }
+        if "word" in self.values:
+            self.values["word"] = list(dict.fromkeys([*self.values["word"], BOUNDARY]))
+        words, contexts = self._code_words(columns, corpus), self._contexts(corpus)
+        self.keys = [compound_keys(contexts, words[0], slots) for slots in self._compound_slots]
+        used = (compress(part.names, _is_used(part)) for part in features.token_attributes)
+        self.named = list(dict.fromkeys(chain.from_iterable(used)))
+        return self._assemble(corpus, words, contexts, features.token_attributes)
+
+    def matrix(self, features: SentenceFeatures) -> AttributeMatrix:
+        """The known attributes of some features."""
+        if features.templates != self.singles + self.compounds:
+            return self._matrix_by_name(features)
+        corpus, columns = features.described()
+        return self._assemble(
+            corpus,
+            self._code_words(columns, corpus),
+            self._contexts(corpus),
+            features.token_attributes,
+        )
+
+    def names(self) -> list[str]:
+        """Every attribute's name, as CRFsuite would spell it."""
+        names = []
+        for template in self.singles:
+            name, values = template_name(template), self.values[template[0][0]]
+            names += [name] if values == [_NUMBER] else [f"{name}:{value}" for value in values]
+        for template, keys in zip(self.compounds, self.keys, strict=True):
+            name, (first, second) = template_name(template), (self.values[p] for p, _ in template)
+            names += [f"{name}:{first[key >> 32]}|{second[key % 2**32]}" for key in keys.tolist()]
+        return names + self.named
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in AttributeIndex.__annotations__}
+
+    @cached_property
+    def _value_ids(self) -> dict[str, dict]:
+        return {name: index_of(values) for name, values in self.values.items()}
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return index_of(self.values)
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return sorted({offset for template in self.singles for _, offset in template})
+
+    def _slots(self, templates: list[Template]) -> list:
+        """Templates as places among the properties and the offsets."""
+        properties, offsets = self._places, index_of(self._offsets)
+        return [[(properties[name], offsets[offset]) for name, offset in t] for t in templates]
+
+    @cached_property
+    def _compound_slots(self) -> np.ndarray:
+        return np.array(self._slots(self.compounds), dtype=np.int64).reshape(-1, 2, 2)
+
+    @cached_property
+    def _single_slots(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each one-slot template's property and first attribute, and where each offset's begin."""
+        properties, offsets = np.array(self._slots(self.singles), dtype=int).reshape(-1, 2).T
+        sizes = np.array([len(values) for values in self.values.values()], dtype=int)[properties]
+        starts = np.searchsorted(offsets, np.arange(len(self._offsets) + 1))
+        return properties.copy(), offsets_from(sizes).astype(np.int32), starts
+
+    @cached_property
+    def _table(self) -> CompoundTable:
+        return CompoundTable.build(self.keys, first_attribute=self._single_slots[1][-1])
+
+    @cached_property
+    def _token_attribute_ids(self) -> dict[str, int]:
+        first = int(self._table.first_attributes[-1])
+        return dict(zip(self.named, range(first, first + len(self.named)), strict=True))
+
+    @cached_property
+    def _all_ids(self) -> dict[str, int]:
+        return index_of(self.names())
+
+    def __len__(self) -> int:
+        return int(self._table.first_attributes[-1]) + len(self.named)
+
+    def _contexts(self, corpus: Corpus) -> np.ndarray:
+        offsets = np.array(self._offsets, dtype=np.int64)
+        return context_ids(corpus.ids, corpus.offsets, offsets, len(corpus.words))
+
+    def _code_words(self, columns: dict[str, Column], corpus: Corpus) -> _Words:
+        """A row for each word, and a last one for what lies beyond a sentence."""
+        shape = (len(corpus.words) + 1, len(self.values))
+        codes, amounts = np.full(shape, UNKNOWN, dtype=np.int32), np.ones(shape, dtype=np.float32)
+        # Strings are coded together, since a call of numpy for each column would slow short texts.
+        places, coded = [], []
+        for name, column in columns.items():
+            if isinstance(column, list):
+                places.append(self._places[name])
+                coded.append(map(self._value_ids[name].get, column, repeat(UNKNOWN)))
+            elif _NUMBER in self._value_ids[first := name.format(0) if column.ndim > 1 else name]:
+                numbers = column if column.ndim > 1 else column[:, None]
+                own = slice(self._places[first], self._places[first] + numbers.shape[1])
+                codes[:-1, own], amounts[:-1, own] = np.where(numbers, 0, UNKNOWN), numbers
+        found = np.fromiter(chain.from_iterable(coded), np.int32, len(places) * len(corpus.words))
+        codes.T[places, :-1] = found.reshape(len(places), len(corpus.words))
+        if "word" in self.values:
+            codes[-1, self._places["word"]] = self._value_ids["word"][BOUNDARY]
+        return codes, amounts
+
+    def _assemble(
+        self,
+        corpus: Corpus,
+        words: _Words,
+        contexts: np.ndarray,
+        token_attributes: tuple[TokenAttributes, ...],
+    ) -> AttributeMatrix:
+        parts = [_known_entries(part, self._token_attribute_ids) for part in token_attributes]
+        if self.compounds or not parts:
+            bounds, found = find_compounds(contexts, words[0], self._compound_slots, self._table)
+            parts.append(Entries(bounds, found, ONES))
+        own = reduce(Entries.hstack, parts)
+        return AttributeMatrix(
+            len(self), corpus.offsets, contexts, self._context_entries(*words), own
+        )
+
+    def _context_entries(self, codes: np.ndarray, amounts: np.ndarray) -> Entries:
+        properties, first_attributes, starts = self._single_slots
+        most = len(codes) * len(properties)
+        room = Entries(
+            np.zeros(len(codes) * len(self._offsets) + 1, dtype=np.int64),
+            np.empty(most, dtype=np.int32),
+            ONES if (amounts == 1).all() else np.empty(most, dtype=np.float32),
+        )
+        n = list_contexts(codes, amounts, properties, first_attributes, starts, room)
+        return Entries(room.bounds, room.attributes[:n], room.values[:n])
+
+    def _matrix_by_name(self, features: SentenceFeatures) -> AttributeMatrix:
+        """For features in another form than the training ones, such as dicts for a container."""
+        spelled = features if features.describer is None else SentenceFeatures.of(list(features))
+        own = reduce(
+            Entries.hstack, (_known_entries(n, self._all_ids) for n in spelled.token_attributes)
+        )
+        no_contexts = np.empty((len(spelled.corpus.ids), 0), dtype=np.int32)
+        nothing = Entries(np.zeros(1, dtype=np.int64), np.empty(0, dtype=np.int32), ONES)
+        return AttributeMatrix(len(self), spelled.corpus.offsets, no_contexts, nothing, own)
+
+
+def _is_used(part: TokenAttributes) -> np.ndarray:
+    used = np.zeros(len(part.names), dtype=bool)
+    used[part.entries.attributes] = True
+    return used
+
+
+def _known_entries(part: TokenAttributes, ids: dict[str, int]) -> Entries:
+    bounds, attributes, values = part.entries
+    attributes = look_up(part.names, ids)[attributes]
+    if (known := attributes >= 0).all():
+        return Entries(bounds, attributes, values)
+    values = values[known] if len(values) else ONES
+    return Entries(offsets_from(known)[bounds], attributes[known], values)

@@ -1,0 +1,127 @@
+"""What a tagger knows about a word. Each property is computed once per word type."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from itertools import accumulate, pairwise
+from numbers import Real
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from skda.corpus import Corpus, row_totals, sentence_starts
+from skda.tag.features.token_attributes import LARGEST_VALUE
+
+_REPEATED = re.compile(r"(.)(?=\1)")
+_ENDINGS = frozenset('.!?:"')
+# For each word: a string or None where the property is categorical, else an array of numbers.
+# An array of two dimensions holds many properties, which are numbered at the {} in its name.
+Column = list | np.ndarray
+
+
+def one_by_one(columns: dict[str, Column]) -> dict[str, Column]:
+    """The same columns, with just one property in each."""
+    single: dict[str, Column] = {}
+    for name, column in columns.items():
+        if isinstance(column, list) or column.ndim == 1:
+            single[name] = column
+        else:
+            single |= {name.format(i): numbers for i, numbers in enumerate(column.T)}
+    return single
+
+
+class _Kinds(dict[int, str]):
+    """A table for ``str.translate`` that fills itself in."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        if character.isalpha():
+            kind = "X" if character.isupper() else "x" if character.islower() else "a"
+        else:
+            kind = "d" if character.isdigit() else " " if character.isspace() else character
+        self[code] = kind
+        return kind
+
+
+_KINDS = _Kinds()
+
+
+def patterns(words: list[str]) -> list[str]:
+    """Each word's kinds of character: ``XX-dx`` for ``IL-2a``."""
+    kinds = "".join(words).translate(_KINDS)
+    return [kinds[start:end] for start, end in pairwise(accumulate(map(len, words), initial=0))]
+
+
+def shapes(words: list[str]) -> list[str]:
+    """The same without runs: ``X-dx`` for ``IL-2a``."""
+    full = patterns(words)
+    shape_of = {pattern: _REPEATED.sub("", pattern) for pattern in set(full)}
+    return list(map(shape_of.__getitem__, full))
+
+
+def affixes(words: list[str], longest: int) -> dict[str, Column]:
+    """Prefixes and suffixes of each length; a shorter word is its own."""
+    columns: dict[str, Column] = {}
+    for n in range(1, longest + 1):
+        columns[f"prefix{n}"] = list(map(itemgetter(slice(n)), words))
+        columns[f"suffix{n}"] = list(map(itemgetter(slice(-n, None)), words))
+    return columns
+
+
+def path_prefixes(paths: list[str], lengths: Iterable[int]) -> dict[str, Column]:
+    """Each word's Brown cluster, and its ancestors at some depths."""
+    columns: dict[str, Column] = {"cluster": [path or None for path in paths]}
+    distinct = set(paths)
+    for n in lengths:
+        prefix_of = {path: path[:n] or None for path in distinct}
+        columns[f"cluster{n}"] = list(map(prefix_of.__getitem__, paths))
+    return columns
+
+
+def usual_cases(corpus: Corpus) -> dict[str, str]:
+    """How much more often each word is capitalised than not, in steps from -3 to 3.
+
+    Only places where a capital means something count: not a sentence's start, nor a headline.
+    """
+    upper, lower, ends = (
+        np.array([test(word) for word in corpus.words], dtype=bool)[corpus.ids]
+        for test in (lambda w: w[:1].isupper(), lambda w: w[:1].islower(), _ENDINGS.__contains__)
+    )
+    balance = row_totals(corpus.offsets, lower.astype(np.int8) - upper)
+    telling = np.repeat(balance > 0, corpus.lengths) & ~sentence_starts(corpus.offsets)
+    telling[1:] &= ~ends[:-1]
+    folded = corpus.rename(map(str.lower, corpus.words))
+    n_upper, n_lower = (
+        np.bincount(folded.ids[telling & case], minlength=len(folded.words))
+        for case in (upper, lower)
+    )
+    odds = np.log((n_upper + 0.5) / (n_lower + 0.5))
+    steps = np.sign(odds).astype(int) * np.digitize(np.abs(odds), (0, 1.2, 3))
+    return {
+        word: str(step) for word, step in zip(folded.words, steps.tolist(), strict=True) if step
+    }
+
+
+def extra_columns(tokens: list, n_columns: int) -> dict[str, Column]:
+    """The further members of tuple tokens, counted from 1."""
+    return {
+        f"column{n}": [t[n] if isinstance(t, tuple) and len(t) > n else None for t in tokens]
+        for n in range(1, n_columns + 1)
+    }
+
+
+def users_columns(words: list[str], functions: Mapping[str, Callable]) -> dict[str, Column]:
+    """The results of functions of one word: strings, or else numbers and booleans."""
+    columns: dict[str, Column] = {}
+    for name, function in functions.items():
+        values: list[Any] = list(map(function, words))
+        if all(value is None or isinstance(value, Real | np.bool_) for value in values):
+            numbers = np.array([value or 0 for value in values], dtype=float)
+            if not (np.abs(numbers) <= LARGEST_VALUE).all():
+                raise ValueError(f"The word function {name!r} gave NaN or a huge value.")
+            columns[name] = numbers.astype(np.float32)
+        else:
+            columns[name] = [
+                None if value is None or value is False else str(value) for value in values
+            ]
+    return columns

@@ -1,0 +1,215 @@
+"""Features for taggers."""
+
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.frozen import FrozenEstimator
+from sklearn.utils import check_scalar
+from sklearn.utils.validation import check_is_fitted
+
+from skda._checks import check_finite, check_fitted, check_sizes
+from skda.corpus import Corpus
+from skda.domains import check_same_length, has_label
+from skda.tag.features import properties
+from skda.tag.features.container import SentenceFeatures, Template
+from skda.tag.features.properties import Column
+from skda.tag.features.token_attributes import LARGEST_VALUE, TokenAttributes
+
+_NEAR = (-1, 0, 1)
+
+
+class TokenFeatures(TransformerMixin, BaseEstimator):
+    """Describe each token by its word, its neighbours and what raw text says about them.
+
+    A token is a string, or a tuple of the word and further columns such as its part of speech.
+
+    ==========================================  ==============  ==================
+    Property                                    Offsets         Adjacent compounds
+    ==========================================  ==============  ==================
+    lower-cased word, shape, extra columns      the window      yes
+    prefixes and suffixes                       0
+    3-letter suffix, ``word_functions``         -1 to 1
+    usual case, with ``usual_case``             -1 to 1
+    Brown cluster                               the window      yes
+    its ancestors                               -1 to 1
+    each clustering of the vectors              -1 to 1         the finest
+    the vector itself, with ``dense_vectors``   0
+    ==========================================  ==============  ==================
+
+    Parameters
+    ----------
+    clusters : BrownClusters, default=None
+        Cloned and fitted on all rows, labelled or not. Pass ``FrozenEstimator(fitted)`` to
+        reuse one.
+    vectors : WordVectors, default=None
+        Likewise.
+    window : int, default=2
+        How many words on each side count.
+    affix_length : int, default=4
+        The longest prefix and suffix, in characters; 0 for none.
+    path_lengths : sequence of int, default=(4, 6, 10)
+        The depths of the cluster ancestors.
+    dense_vectors : float, default=0.0
+        If above zero, the word's vector is a feature too, scaled to this length.
+    usual_case : bool, default=False
+        Whether to learn from all rows how often each word is capitalised in mid-sentence.
+    extended : bool, default=False
+        Whether to add the full shape of a word's first eight characters, and compounds that
+        skip a word or join a neighbour to the token's shape or vector cluster.
+    word_functions : dict of str to callable, default=None
+        Each maps a word to a string, a number, a boolean or ``None``, and is called once
+        per word type.
+    token_function : callable, default=None
+        ``token_function(sentence, i)`` gives a dict of further features, in sklearn-crfsuite's
+        form. It is called for every token, so it costs far more than the rest.
+
+    Attributes
+    ----------
+    clusters_, vectors_ : estimator or None
+    cases_ : dict or None
+    n_columns_ : int
+        How many extra columns are used: those that all labelled tokens have.
+    templates_ : list of tuple
+        The ``(property, offset)`` slots of each feature.
+
+    Examples
+    --------
+    >>> features = TokenFeatures(window=1).fit_transform([["Rome", "fell"]])
+    >>> features.shape
+    (1,)
+    >>> first = features[0][0]
+    >>> first["word"], first["shape"], first["+1:word"], first["suffix2"]
+    ('rome', 'Xx', 'fell', 'me')
+    """
+
+    def __init__(
+        self,
+        clusters: Any = None,
+        vectors: Any = None,
+        *,
+        window: int = 2,
+        affix_length: int = 4,
+        path_lengths: Sequence[int] = (4, 6, 10),
+        dense_vectors: float = 0.0,
+        usual_case: bool = False,
+        extended: bool = False,
+        word_functions: Mapping[str, Callable[[str], Any]] | None = None,
+        token_function: Callable[[list, int], dict] | None = None,
+    ) -> None:
+        self.clusters = clusters
+        self.vectors = vectors
+        self.window = window
+        self.affix_length = affix_length
+        self.path_lengths = path_lengths
+        self.dense_vectors = dense_vectors
+        self.usual_case = usual_case
+        self.extended = extended
+        self.word_functions = word_functions
+        self.token_function = token_function
+
+    def fit(self, X: Any, y: Any = None) -> "TokenFeatures":
+        """Fit the clusters and vectors on all token lists; ``y`` only says which are labelled."""
+        check_scalar(self.window, "window", Integral, min_val=0, max_val=10)
+        check_scalar(self.affix_length, "affix_length", Integral, min_val=0, max_val=20)
+        check_finite(self.dense_vectors, "dense_vectors", at_most=LARGEST_VALUE)
+        check_sizes(self.path_lengths, "path_lengths")
+        corpus = Corpus.from_sentences(X)
+        self.clusters_ = fit_representation(self.clusters, corpus)
+        self.vectors_ = fit_representation(self.vectors, corpus)
+        self.cases_ = properties.usual_cases(corpus.without_columns()) if self.usual_case else None
+        self.n_columns_ = _count_columns(corpus, y)
+        self.templates_ = self._templates()
+        return self
+
+    def transform(self, X: Any) -> SentenceFeatures:
+        """The features of token lists, as a container that taggers read without expanding it."""
+        check_fitted(self, "templates_")
+        corpus = Corpus.from_sentences(X)
+        if self.n_columns_ and corpus.words and isinstance(corpus.words[0], str):
+            raise ValueError(
+                f"The features were fitted on tokens with {self.n_columns_} extra column(s), "
+                "but these are plain words. Give tuples such as (word, part of speech)."
+            )
+        # A copy, so that fitting again leaves earlier output as it was.
+        features = SentenceFeatures(corpus, copy(self))
+        if self.token_function is None:
+            return features
+        dicts = [self.token_function(row, i) for row in corpus for i in range(len(row))]
+        return features.with_attributes([TokenAttributes.from_tokens(dicts)])
+
+    def fit_transform(self, X: Any, y: Any = None) -> SentenceFeatures:
+        """Fit and transform, coding the text just once."""
+        corpus = Corpus.from_sentences(X)
+        return self.fit(corpus, y).transform(corpus)
+
+    def describe(self, words: list) -> dict[str, Column]:
+        """Each property's value for each of some distinct tokens."""
+        columns = properties.extra_columns(words, self.n_columns_)
+        if words and isinstance(words[0], tuple):
+            words = [token[0] for token in words]
+        lowered = list(map(str.lower, words))
+        columns |= {"bias": ["1"] * len(words), "word": lowered, "shape": properties.shapes(words)}
+        columns |= properties.affixes(lowered, self.affix_length)
+        if self.extended:
+            columns["pattern"] = properties.patterns([word[:8] for word in words])
+        if self.cases_ is not None:
+            pairs = zip(lowered, columns["shape"], strict=True)
+            columns["case"] = [self.cases_.get(word, "0") + shape[:1] for word, shape in pairs]
+        if self.clusters_ is not None:
+            columns |= properties.path_prefixes(self.clusters_.paths_of(words), self.path_lengths)
+        if self.vectors_ is not None:
+            for size, groups in self.vectors_.clusters_of(words).items():
+                columns[f"group{size}"] = groups
+            if self.dense_vectors:
+                vectors = self.vectors_.vectors_of(words)
+                lengths = np.maximum(np.linalg.norm(vectors, axis=1), 1e-12)
+                columns["vector{}"] = vectors * (self.dense_vectors / lengths)[:, None]
+        own = properties.users_columns(words, self.word_functions or {})
+        if own and (taken := sorted(own.keys() & {*columns, *properties.one_by_one(columns)})):
+            raise ValueError(f"word_functions cannot use the built-in names {taken}.")
+        return columns | own
+
+    def _templates(self) -> list[Template]:
+        names = list(properties.one_by_one(self.describe([])))
+        built_in = [name for name in names if name not in (self.word_functions or ())]
+        wide = [n for n in built_in if n in ("word", "shape", "cluster") or n.startswith("column")]
+        near = [
+            n
+            for n in built_in
+            if n in ("suffix3", "case", "pattern") or n.startswith(("cluster", "group"))
+        ]
+        near += self.word_functions or ()
+        templates: list[Template] = [
+            ((name, offset),)
+            for offset in range(-self.window, self.window + 1)
+            for name in names
+            if offset == 0 or name in wide or (name in near and offset in _NEAR)
+        ]
+        groups = [name for name in built_in if name.startswith("group")]
+        pairs = [((name, i), (name, i + 1)) for name in wide + groups[-1:] for i in (-1, 0)]
+        if self.extended:
+            pairs += [(("word", i), ("word", j)) for i, j in ((-2, -1), (-1, 1), (1, 2))]
+            for name in ["shape", *groups[len(groups) // 2 :][:1]]:
+                pairs += [(("word", -1), (name, 0)), ((name, 0), ("word", 1))]
+        return templates + [p for p in pairs if all(abs(offset) <= self.window for _, offset in p)]
+
+
+def _count_columns(corpus: Corpus, y: Any) -> int:
+    if not corpus.words or isinstance(corpus.words[0], str):
+        return 0
+    if y is None:
+        return max(map(len, corpus.words)) - 1
+    check_same_length(corpus, y)
+    return min(map(len, corpus[has_label(y)].compact().words), default=1) - 1
+
+
+def fit_representation(estimator: Any, corpus: Corpus) -> Any:
+    """A fitted clone of word clusters or vectors; the estimator itself if it is frozen."""
+    if isinstance(estimator, FrozenEstimator):
+        check_is_fitted(estimator.estimator)
+        return estimator.estimator
+    return None if estimator is None else clone(estimator).fit(corpus)

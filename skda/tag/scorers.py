@@ -1,8 +1,0 @@
-"""The tagging metrics as scikit-learn scorers; kept apart, as sklearn.metrics is slow to import."""
-
-from sklearn.metrics import make_scorer
-
-from skda.tag.metrics import span_f1, token_accuracy
-
-span_f1_scorer = make_scorer(span_f1)
-token_accuracy_scorer = make_scorer(token_accuracy)
