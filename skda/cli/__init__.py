@@ -6,6 +6,7 @@ Commands import numpy, scikit-learn and numba only when they run, so that help i
 import click
 
 import skda
+from skda.cli.classifier.train import classifier
 from skda.cli.cluster import cluster
 from skda.cli.console import FriendlyGroup
 from skda.cli.denoise import denoise
@@ -13,9 +14,13 @@ from skda.cli.evaluate import evaluate
 from skda.cli.parallel import align, project
 from skda.cli.predict import predict
 from skda.cli.report import report
-from skda.cli.train import train
+from skda.cli.tagger.train import tagger
 
 __all__ = ["main"]
+
+train = click.Group(
+    "train", [classifier, tagger], help="Train a classifier or a tagger for the target domain."
+)
 
 
 @click.group(

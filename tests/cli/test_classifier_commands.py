@@ -79,7 +79,7 @@ def test_the_outputs_name_chooses_its_form(run, classifier, tmp_path):
 
 
 def test_memory_does_not_grow_with_the_file(run, classifier, file, tmp_path, monkeypatch):
-    monkeypatch.setattr(import_module("skda.cli.predict"), "_BATCH_CHARACTERS", 50_000)
+    monkeypatch.setattr(import_module("skda.cli.batches"), "_BATCH_CHARACTERS", 50_000)
     peaks = []
     for n_rows in (1500, 6000):
         path = file("big.csv", "text,note\n" + f"{GOOD},{'x' * 1000}\n" * n_rows)

@@ -1,0 +1,59 @@
+"""What ``skda train classifier`` and ``skda train tagger`` share."""
+
+from typing import Any
+
+import click
+
+import skda
+from skda.cli import options
+from skda.cli.console import note, working_on
+from skda.cli.models import seeded
+
+training_files = options.together(
+    click.argument("labeled", type=options.FILE),
+    options.unlabeled,
+    click.option("--target", type=options.FILE, metavar="FILE", help="Labelled target data."),
+    click.option(
+        "--source-unlabeled",
+        type=options.FILE,
+        multiple=True,
+        metavar="FILE",
+        help="Raw source text; may be repeated.",
+    ),
+)
+neural_options = options.together(
+    click.option("--encoder", metavar="NAME", help="A name on the Hugging Face hub, or a folder."),
+    click.option("--frozen", is_flag=True, help="Leave the encoder as it is: quicker, less exact."),
+    click.option(
+        "--device", metavar="NAME", help="cpu, cuda, mps...  [default: a CUDA GPU if any]"
+    ),
+    click.option(
+        "--checkpoints",
+        type=click.Path(file_okay=False),
+        metavar="FOLDER",
+        help="Save each epoch there; the same command then resumes.",
+    ),
+)
+_RECURRENT = {"tpann": "AdversarialTagger", "pgn": "ParameterGenerationTagger"}
+
+
+def fit(model: Any, path: str, seed: int, **parts: Any) -> Any:
+    X, y, sample_domain = skda.stack_domains(**{key: part for key, part in parts.items() if part})
+    note("Training")
+    with working_on(path):
+        return seeded(model, seed).fit(X, y, sample_domain=sample_domain)
+
+
+def neural_model(method: str, encoder_class: str, given: dict[str, Any]) -> Any:
+    """The neural estimator that a method names, if any. Takes its options out of ``given``."""
+    names = {"encoder": "model", "checkpoints": "checkpoint_dir"}
+    values = {
+        option: given.pop(option) for option in ("encoder", "frozen", "device", "checkpoints")
+    }
+    values = {option: value for option, value in values.items() if value}
+    kind = encoder_class if method == "encoder" else _RECURRENT.get(method)
+    for option in values:
+        if kind is None or (method != "encoder" and option in ("encoder", "frozen")):
+            raise click.UsageError(f"--{option} does not go with --method {method}.")
+    settings = {names.get(option, option): value for option, value in values.items()}
+    return kind and getattr(skda.neural, kind)(**settings)
