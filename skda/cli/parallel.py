@@ -13,55 +13,69 @@ from skda.cli.models import load_model, save_model, tags_of
 from skda.cli.reading import Reader
 from skda.io import (
     InputError,
+    ParallelText,
     check_outputs,
     read_links,
-    read_parallel,
+    read_parallel_text,
     tokenize_lines,
     write_conll,
     write_links,
 )
 
-_source_text = click.argument("source_text", type=options.FILE)
-_target_text = click.argument("target_text", type=options.FILE)
+_parallel_text = options.together(
+    click.argument("source_text", type=options.FILE, metavar="PARALLEL_FILE"),
+    click.argument("target_text", type=options.FILE, required=False),
+    click.option(
+        "--sides",
+        nargs=2,
+        metavar="SOURCE TARGET",
+        help="In one file: two languages of a TMX, or two columns by name or by number from 1.",
+    ),
+)
+_FORMS = """PARALLEL_FILE is TMX, two columns, or source ||| target lines. Or it is the source
+text alone, and line n of TARGET_TEXT translates its line n."""
 
 
-def _read_pairs(paths: Sequence[str], tokenizers: Sequence, encoding: str | None) -> Any:
+def _split(text: ParallelText, paths: Sequence[str], tokenizers: Sequence) -> Any:
     from skda.corpus import Corpus
     from skda.project import Pairs
 
-    sides = zip(read_parallel(*paths, encoding=encoding), tokenizers, paths, strict=True)
+    sides = zip(text[:2], tokenizers, paths, strict=True)
     source, target = (Corpus.from_sentences(tokenize_lines(*side)) for side in sides)
     note(f"{len(source):,} sentence pairs")
     return Pairs(source, target)
 
 
 @contextmanager
-def _naming_lines(path: str) -> Iterator[None]:
+def _naming_lines(path: str, lines: Sequence[int] | None) -> Iterator[None]:
     """Report a fault of one sentence pair as that of a line of this file."""
     from skda.project import LinkError
 
     try:
         yield
     except LinkError as error:
-        raise InputError(path, error.cause, error.row + 1) from None
+        line = error.row + 1 if lines is None else lines[error.row]
+        raise InputError(path, error.cause, line) from None
 
 
-@click.command()
-@_source_text
-@_target_text
+@click.command(epilog=_FORMS)
+@_parallel_text
 @options.output("LINKS", required=False)
 @click.option(
     "--symmetrization",
     metavar="NAME",
     help="one-to-one, union, grow-diag, grow-diag-final, grow-diag-final-and, forward or reverse.",
 )
+@click.option("--sheet", metavar="NAME", help="The sheet of an .xlsx file.")
 @options.seed
 @options.common
 def align(
     source_text: str,
-    target_text: str,
+    target_text: str | None,
+    sides: tuple[str, str] | None,
     output: str,
     symmetrization: str | None,
+    sheet: str | None,
     seed: int,
     encoding: str | None,
 ) -> None:
@@ -78,15 +92,16 @@ def align(
             choices = f"choose one of {', '.join(SYMMETRIZATIONS)}."
             raise click.BadParameter(choices, param_hint="--symmetrization")
         aligner.set_params(symmetrization=symmetrization)
-    pairs = _read_pairs([source_text, target_text], [None, None], encoding)
-    with working_on(source_text), _naming_lines(target_text):
+    text = read_parallel_text(source_text, target_text, sides, encoding, sheet)
+    target_text = target_text or source_text
+    pairs = _split(text, [source_text, target_text], [None, None])
+    with working_on(source_text), _naming_lines(target_text, text.lines):
         write_links(output, aligner.fit(pairs).align(pairs))
 
 
-@click.command()
+@click.command(epilog=_FORMS)
 @click.argument("model", type=options.FILE)
-@_source_text
-@_target_text
+@_parallel_text
 @click.option(
     "--links",
     type=options.FILE,
@@ -112,7 +127,8 @@ def align(
 def project(
     model: str,
     source_text: str,
-    target_text: str,
+    target_text: str | None,
+    sides: tuple[str, str] | None,
     links: str | None,
     labeled: str | None,
     unlabeled: Sequence[str],
@@ -121,10 +137,7 @@ def project(
     seed: int,
     **reading: Any,
 ) -> None:
-    """Make a tagger for TARGET_TEXT's language from MODEL, which tags SOURCE_TEXT's.
-
-    Line n of TARGET_TEXT translates line n of SOURCE_TEXT.
-    """
+    """Make a tagger for a new language from parallel text and MODEL, which tags its source."""
     inputs = [model, source_text, target_text, links, labeled, *unlabeled]
     check_outputs([output, tagged_output], inputs)
     from sklearn.frozen import FrozenEstimator
@@ -136,7 +149,10 @@ def project(
     is_split = reader.tokenized or links is not None
     tokenizer = _tokenizer_without_examples()
     tokenizers = [None, None] if is_split else [source_tokenizer, tokenizer]
-    pairs = _read_pairs([source_text, target_text], tokenizers, reader.encoding)
+    text = read_parallel_text(source_text, target_text, sides, reader.encoding, reader.sheet)
+    target_text, lines = target_text or source_text, None if links else text.lines
+    pairs = _split(text, [source_text, target_text], tokenizers)
+    del text
     if reader.tokenized:
         tokenizer.fit(pairs.target)
     given = links and read_links(links, len(pairs.source), encoding=reader.encoding)
@@ -144,7 +160,7 @@ def project(
     examples = None if labeled is None else reader.tagged(reader.conll(labeled))
     tagger = skda.ProjectionTagger(FrozenEstimator(source_tagger), random_state=seed)
     note("Projecting")
-    with working_on(target_text), _naming_lines(links or target_text):
+    with working_on(target_text), _naming_lines(links or target_text, lines):
         tagger.fit(pairs, links=given, unlabeled=raw or None, labeled=examples)
     save_model(tagger, output, tokenizer)
     if tagged_output is not None:

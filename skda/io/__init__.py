@@ -4,7 +4,9 @@ from skda._lazy import on_first_use
 from skda.io.annotations.conll import ConllFile, read_conll, split_at_documents
 from skda.io.annotations.conll_columns import looks_like_conll, refuse_columns
 from skda.io.annotations.conll_writer import Retagger, format_sentence, tag_place, write_conll
-from skda.io.parallel.lines import read_links, read_parallel, write_links
+from skda.io.parallel.links import LINK, read_links, write_links
+from skda.io.parallel.sentences import read_parallel, read_parallel_text
+from skda.io.parallel.units import ParallelText
 from skda.io.tables.documents import Documents, clean_text, read_labeled, read_texts
 from skda.io.tables.formats import Layout, Table
 from skda.io.tables.rows import Row, as_text
@@ -18,6 +20,7 @@ from skda.io.text.sentences import composed, iter_token_lists, tokenize_lines
 from skda.io.text.source import Source
 
 __all__ = [
+    "LINK",
     "OUTPUT_FORMS",
     "SPAN_TAG",
     "ConllFile",
@@ -26,6 +29,7 @@ __all__ = [
     "InputError",
     "InputWarning",
     "Layout",
+    "ParallelText",
     "Retagger",
     "Row",
     "Source",
@@ -50,6 +54,7 @@ __all__ = [
     "read_lines",
     "read_links",
     "read_parallel",
+    "read_parallel_text",
     "read_texts",
     "refuse_columns",
     "split_at_documents",

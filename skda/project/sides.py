@@ -31,7 +31,8 @@ def check_sides(pairs: Pairs, source_words: Iterable[str], owner: str) -> None:
     if source < min(target - _LEAST_LEAD, _MOST_RATIO * target):
         raise ValueError(
             f"The sides look swapped: {target:.0%} of the target side's words are known from "
-            f"{owner}, but {source:.0%} of the source side's. Put that language's side first."
+            f"{owner}, but {source:.0%} of the source side's. Put that language's side first, "
+            "or in one file name the sides with --sides."
         )
 
 

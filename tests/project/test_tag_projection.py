@@ -82,3 +82,7 @@ def test_links_index_like_lists():
     rows = [[(0, 1), (2, 0)], [], [(1, 1)]]
     links = Links.from_lists(rows)
     assert list(links) == rows and links[0] == rows[0] and list(links[[2, 1]]) == [rows[2], []]
+
+
+def test_possible_links_carry_tags_too():
+    assert project_tags([(["a", "b"], ["c", "d"])], [["X", "Y"]], ["0p1 1?0"])[0] == ["Y", "X"]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from skda.corpus import Corpus, offsets_from, select_rows
+from skda.io import LINK
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,8 +148,8 @@ class Links:
 
 def _link_list(row: Any, number: int) -> Any:
     if isinstance(row, str):
-        parts = (link.split("-") for link in row.split())
-        return [[int(end) if end.isdecimal() else end for end in part] for part in parts]
+        found = ((link, LINK.fullmatch(link)) for link in row.split())
+        return [tuple(map(int, ends.groups())) if ends else link for link, ends in found]
     if row is not None and not hasattr(row, "__len__"):
         raise LinkError(number, f"each pair needs a list of (i, j), but got {row!r:.80}.")
     return () if row is None else row
