@@ -73,12 +73,19 @@ tables = together(
         help="Of unlabelled text; detected if not given.",
     ),
 )
-label_column = click.option(
-    "--label-column",
-    "label_columns",
-    multiple=True,
-    metavar="NAME",
-    help="By name, or by number from 1. Repeat it where files differ.",
+label_column = together(
+    click.option(
+        "--label-column",
+        "label_columns",
+        multiple=True,
+        metavar="NAME",
+        help="By name, or by number from 1. Repeat it where files differ, or for 0/1 columns.",
+    ),
+    click.option(
+        "--exact-labels/--merge-labels",
+        default=None,
+        help="Whether labels such as IT and it, or 250 and 250.0, are distinct.",
+    ),
 )
 tag_column = click.option(
     "--tag-column",

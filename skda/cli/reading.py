@@ -36,15 +36,16 @@ class Reader:
     def open(self, path: str) -> Source:
         return Source(path, self.encoding, self.sheet)
 
-    def labeled(self, source: Source) -> tuple[list[str], list[str | None]]:
+    def labeled(self, source: Source) -> tuple[list[str], list[Any]]:
         """Documents, of which at least one has a label."""
-        documents = Documents(source, replace(self.layout, form=None), labeled=True, whole=True)
+        documents = Documents(source, replace(self.layout, form=None), labeled=True)
         texts, labels = documents.read()
-        counts = Counter(filter(None, labels))
+        known = [label for label in labels if label is not None]
+        counts = Counter(chain.from_iterable(known) if self.layout.multi_label else known)
         if not counts:
             problem = "no row has a label. Fill some in, or choose another --label-column."
             raise InputError(source.path, problem)
-        unlabeled = len(labels) - counts.total()
+        unlabeled = len(labels) - len(known)
         note(
             f"{_summary(documents, len(texts))}: {_most_common(counts)}"
             + (f", and {unlabeled:,} with no label" if unlabeled else "")
@@ -53,7 +54,7 @@ class Reader:
 
     def texts(self, source: Source) -> list[str]:
         """Unlabelled documents."""
-        documents = Documents(source, self.layout, labeled=False, whole=True)
+        documents = Documents(source, self.layout, labeled=False)
         texts = documents.read()[0]
         note(_summary(documents, len(texts)))
         return texts
@@ -106,8 +107,8 @@ def _summary(documents: Documents, count: int) -> str:
     if documents.table.form in ("lines", "folder"):
         return summary
     summary += f" from column {documents.describe(documents.text_at)}"
-    if documents.label_at is not None:
-        summary += f", labels from column {documents.describe([documents.label_at])}"
+    if documents.labels_at:
+        summary += f", labels from column {documents.describe(documents.labels_at)}"
     return summary
 
 

@@ -172,7 +172,7 @@ def test_a_json_array_on_one_line_may_pass_the_line_limit(file, monkeypatch):
         ("f.csv", "text,label\nfine,a\nno, not fine,b\n", "line 3: the row has 3 cells"),
         ("f.csv", 'text,label\nfine,a\n"open,b\nmore,a\n', "line 3: a quoted cell"),
         ("f.jsonl", '{"text": "a", "label": 1}\n{"text": oops}\n', "line 2: .*not valid JSON"),
-        ("f.jsonl", '{"text": "a", "label": ["x", "y"]}', "line 1: 'label' holds a list"),
+        ("f.jsonl", '{"text": "a", "label": ["x", "y"]}', "line 1: .*--multi-label"),
         ("f.json", '[{"text": "a", "label": 1},', "not closed"),
         ("f.json", "[" * 100_000, "nested too deeply"),
         ("f.xlsx", workbook(A=[HEADER, *ROWS], B=[HEADER, *ROWS]), "--sheet: 'A', 'B'"),

@@ -4,7 +4,6 @@ import csv
 import json
 import random
 import unicodedata
-import warnings
 from pathlib import Path
 
 import pytest
@@ -13,11 +12,8 @@ from hypothesis import strategies as st
 
 from skda import io
 from skda.io.tables.delimited import iter_records
-from skda.io.tables.documents import Documents
-from skda.io.tables.formats import Layout
 from skda.io.tables.json_records import iter_json_records
 from skda.io.tables.writer import inert, write_table
-from skda.io.text.source import Source
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 awkward = st.text(',;"\n\\ab é中={}[]', max_size=12).map(lambda text: f"x{text}y")
@@ -120,35 +116,3 @@ def test_damaged_files_are_read_or_refused_clearly(folder, read, name, sample):
         except io.InputError:
             outcomes.add("refused")
     assert outcomes == {"read", "refused"}
-
-
-def read_or_refuse(path, labeled, whole):
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        try:
-            result = Documents(Source(path), Layout(), labeled, whole).read()
-        except io.InputError as error:
-            result = str(error)
-    return result, [str(warning.message) for warning in caught]
-
-
-@pytest.mark.parametrize("labeled", [True, False])
-@pytest.mark.parametrize("form", ["csv", "tsv", "jsonl", "txt"])
-def test_reading_at_once_equals_reading_by_row(folder, monkeypatch, form, labeled):
-    path, rng = folder / f"both.{form}", random.Random(0)
-    texts = ["plain words here", 'he said "no"', "a, b", "two\nlines", " é\xa0 ", '"'] * 3
-    rows = [(rng.choice(["a", "A ", "b", None]), n, text) for n, text in enumerate(texts)]
-    if form == "tsv":
-        rows = [row for row in rows if "\n" not in row[2]]
-    write_table(path, form, ["label", "id", "text"] * (form != "txt"), rows, ", "[form == "txt"])
-    sample = path.read_bytes()
-    monkeypatch.setattr("skda.io.text.lines._BLOCK_BYTES", 61)
-    monkeypatch.setattr("skda.io.text.source._HEAD_CHARACTERS", 150)
-    if not (labeled and form == "txt"):
-        with monkeypatch.context() as patch:
-            patch.delattr(Documents, "_read_by_row")
-            assert len(read_or_refuse(path, labeled, whole=True)[0][0]) >= len(rows)
-    for _ in range(150):
-        content, at = bytearray(sample), rng.randint(0, len(sample))
-        content[at : at + rng.choice([0, 1, 9])] = rng.choice([*PIECES, b"\nlabel,id,text\n"])
-        path.write_bytes(content)
-        assert read_or_refuse(path, labeled, True) == read_or_refuse(path, labeled, False)

@@ -18,12 +18,13 @@ _TEXT_NAMES = (
 _LABEL_NAMES = (
     {"label", "labels", "etiqueta", "标签"},
     {"class", "category", "sentiment", "polarity", "topic", "intent", "emotion", "target"}
-    | {"tag", "gold", "y", "类别"},
+    | {"tag", "gold", "y", "类别"}
+    | {"classes", "categories", "topics", "intents", "emotions", "tags", "cats"},
 )
 _KNOWN_NAMES = set().union(*_TEXT_NAMES, *_LABEL_NAMES)
 _TITLE_ROWS = 30
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/ -]*")
-_WORDS = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W_]+")
+_WORDS = re.compile(r"[\u3040-\u9fff]{1,2}|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{1,4}|\w\S*")
 
 
 def _keys(row: Row) -> list[str]:
@@ -46,7 +47,8 @@ def _is_prose(cells: list[str]) -> bool:
 
 def _is_closed(cells: list[str]) -> bool:
     """Whether a column's values recur, as labels do."""
-    return bool(cells) and len(set(map(label_key, cells))) <= len(cells) / 2
+    parts = [label_key(part) for cell in cells for part in cell[:500].split(",")]
+    return bool(cells) and len(set(parts)) <= len(cells) / 2
 
 
 def _recurs(rows: Sequence[Row], at: int, columns: Collection[int]) -> bool:
@@ -160,9 +162,14 @@ def text_candidates(names: Sequence[str], rows: Sequence[Row], columns: list[int
     return prose or columns
 
 
+def label_columns_by_name(names: Sequence[str], columns: list[int]) -> list[int]:
+    """The columns that are named as labels are."""
+    return _named(names, _LABEL_NAMES, columns)
+
+
 def label_candidates(names: Sequence[str], rows: Sequence[Row], columns: list[int]) -> list[int]:
     """The columns that may be the labels; one, where that is evident."""
-    if named := _named(names, _LABEL_NAMES, columns):
+    if named := label_columns_by_name(names, columns):
         return named
     cells = {at: _column(rows, at) for at in columns}
     columns = [at for at in columns if cells[at]]

@@ -1,42 +1,54 @@
 """Documents and their labels, from any form of table."""
 
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 from skda.io.annotations.conll_columns import refuse_columns
-from skda.io.tables.columns import find_column, label_candidates, text_candidates
+from skda.io.tables.columns import (
+    find_column,
+    label_candidates,
+    label_columns_by_name,
+    text_candidates,
+)
 from skda.io.tables.formats import Layout, Table, open_table
-from skda.io.tables.regular import IrregularError, regular_columns
+from skda.io.tables.label_cells import (
+    LabelCell,
+    indicator_columns,
+    label_cell,
+    marked,
+    read_labels,
+    says_no,
+)
 from skda.io.tables.rows import Row, as_text
 from skda.io.text.errors import NO_TEXT, FilePath, InputError, quoted, warn
-from skda.io.text.labels import check_spellings, common_spellings
 from skda.io.text.source import Source
 
 
 class Documents:
     """A table, and the columns that hold its text and, if ``labeled``, its labels.
 
-    ``whole`` promises that the rows will not be streamed, which makes ``read`` quicker.
+    Attributes
+    ----------
+    text_at, labels_at : list of int
+        The places of those columns. Labels have several where each has a column of 0 and 1.
     """
 
-    def __init__(self, source: Source, layout: Layout, labeled: bool, whole: bool = False) -> None:
+    def __init__(self, source: Source, layout: Layout, labeled: bool) -> None:
         if not (layout.names or layout.form):
             refuse_columns(source.path, "A classifier needs a text a row.")
-        is_text = source.workbook is None and not source.is_folder
-        self._text = source.spare_pieces() if whole and is_text else None
         self.table: Table = open_table(source, layout, labeled)
-        self.path = source.path
+        self.path, self._layout = source.path, layout
         if not self.table.sample:
             raise InputError(self.path, "it has no documents. Check that it is the right file.")
-        self.label_at: int | None = None
+        self.labels_at: list[int] = []
         if self.table.form in ("lines", "folder"):
             self.text_at = [0] if self.table.form == "lines" else [1]
             if labeled and self.table.form == "folder":
-                self.label_at = 2
+                self.labels_at = [2]
         else:
             self._choose_columns(layout, labeled)
-        if labeled and self.label_at is None:
+        if labeled and not self.labels_at:
             raise InputError(
                 self.path,
                 "it has no column of labels. Give a table with a column of text and one of "
@@ -46,20 +58,36 @@ class Documents:
     def _choose_columns(self, layout: Layout, labeled: bool) -> None:
         table = self.table
         if labeled and layout.label_columns:
-            candidates = self._find(layout.label_columns, "--label-column")
-            self.label_at = self._only(candidates, "labels", "--label-column")
-        free = [at for at in range(table.width) if at != self.label_at]
+            self.labels_at = self._labels_among(self._find(layout.label_columns, "--label-column"))
+        free = [at for at in range(table.width) if at not in self.labels_at]
         if layout.text_columns and (labeled or table.width > 1):
             self.text_at = self._find(layout.text_columns, "--text-column")
         else:
             candidates = text_candidates(table.names, table.sample, free)
             self.text_at = [self._only(candidates, "text", "--text-column")]
-        if self.label_at in self.text_at:
+        if set(self.labels_at) & set(self.text_at):
             raise InputError(self.path, "--text-column and --label-column name the same column.")
-        if labeled and self.label_at is None:
+        if labeled and not self.labels_at:
             free = [at for at in free if at not in self.text_at]
-            if candidates := label_candidates(table.names, table.sample, free):
-                self.label_at = self._only(candidates, "labels", "--label-column")
+            candidates = label_candidates(table.names, table.sample, free)
+            marks = self._indicators(free)
+            # A label of its own may be called "topic"; a column named "labels" lists them all.
+            listing = set(label_columns_by_name(table.names, free)) - set(marks)
+            if layout.multi_label and len(marks) > 1 and not listing:
+                candidates = marks
+            if candidates:
+                self.labels_at = self._labels_among(candidates)
+
+    def _indicators(self, columns: list[int]) -> list[int]:
+        named = [at for at in columns if self.table.names and self.table.names[at]]
+        return indicator_columns(self.table.sample, named)
+
+    def _labels_among(self, candidates: list[int]) -> list[int]:
+        marks = self._indicators(candidates)
+        if self._layout.multi_label and marks == candidates:
+            return marks
+        hint = ", or --multi-label if each is a label" * (len(marks) > 1)
+        return [self._only(candidates, "labels", "--label-column", hint)]
 
     def _find(self, wanted: Sequence[str], option: str) -> list[int]:
         """Those of the wanted columns that this file has, since files name theirs differently."""
@@ -76,11 +104,11 @@ class Documents:
             warn(self.path, f"it has no column {missing}; using {self.describe(found)}.")
         return found
 
-    def _only(self, candidates: list[int], what: str, option: str) -> int:
+    def _only(self, candidates: list[int], what: str, option: str, hint: str = "") -> int:
         if len(candidates) != 1:
             among = self.describe(candidates or range(self.table.width))
             problem = f"it is not evident which column holds the {what}. Give {option} one of"
-            raise InputError(self.path, f"{problem} {among}.")
+            raise InputError(self.path, f"{problem} {among}{hint}.")
         return candidates[0]
 
     def describe(self, columns: Sequence[int]) -> str:
@@ -90,10 +118,10 @@ class Documents:
         return ", ".join(shown) + (", ..." if len(columns) > 20 else "")
 
     def _cell(self, row: Row, at: int) -> str:
-        cell = row.cells[at] if at < len(row.cells) else ""
+        cell = row.cell(at)
         if type(cell) is str:
             return cell
-        if isinstance(cell, list) and len(cell) < 2:  # as labelling tools write one class
+        if isinstance(cell, list) and len(cell) < 2:
             cell = next(iter(cell), None)
         if isinstance(cell, list | dict):
             problem = f"{self.describe([at])} holds a list or an object. It must be one value."
@@ -106,51 +134,38 @@ class Documents:
             return self._cell(row, self.text_at[0])
         return "\n".join([self._cell(row, at) for at in self.text_at])
 
-    def read(self) -> tuple[list[str], list[str | None]]:
-        """The text and label of every row that has text."""
+    def _label(self, row: Row) -> LabelCell:
+        values = [row.cell(at) for at in self.labels_at]
         try:
-            texts, cells = self._read_at_once()
-        except IrregularError:
-            texts, cells = self._read_by_row()
-        if not texts:
-            raise InputError(self.path, NO_TEXT)
-        written = Counter(cells)
-        counts: Counter = Counter()
-        for cell, count in written.items():
-            counts[cell.strip()] += count
-        del counts[""]
-        spelling = common_spellings(counts)
-        check_spellings(spelling, self.path, "--label-column")
-        label_of = {cell: spelling.get(cell.strip()) for cell in written}
-        return texts, list(map(label_of.__getitem__, cells))
+            if len(values) == 1:
+                cell = values[0] if type(values[0]) is str else label_cell(values[0])
+                return "" if cell is None and self.table.form in ("csv", "xlsx") else cell
+            self._has_zeros = self._has_zeros or says_no(values)
+            return marked([self.table.names[at] for at in self.labels_at], values)
+        except ValueError as error:
+            subject = "the row" if values[1:] else self.describe(self.labels_at)
+            raise InputError(self.path, f"{subject} {error}", row.line) from None
 
-    def _read_at_once(self) -> tuple[list[str], list[str]]:
-        if self._text is None or len(self.text_at) > 1:
-            raise IrregularError
-        places = self.text_at + ([] if self.label_at is None else [self.label_at])
-        cells, *labels = regular_columns(self.table, self._text, places)
-        texts = list(map(clean_text, cells))
-        if self.table.names and clean_text(self.table.names[places[0]]) in texts:
-            raise IrregularError  # perhaps the header again
-        if not labels:
-            return (texts := list(filter(None, texts))), [""] * len(texts)
-        if not all(texts):
-            raise IrregularError  # the warning names a line
-        return texts, labels[0]
-
-    def _read_by_row(self) -> tuple[list[str], list[str]]:
-        self._text = None
-        texts, labels, blank = [], [], []
+    def read(self) -> tuple[list[str], list]:
+        """The text and label of every row that has text; with ``multi_label``, a list of labels."""
+        texts, cells, lines, blank = [], [], [], []
+        self._has_zeros = False
         for row in self.table.rows:
-            label = "" if self.label_at is None else self._cell(row, self.label_at)
+            label = self._label(row) if self.labels_at else None
             if text := clean_text(self.text(row)):
                 texts.append(text)
-                labels.append(label)
-            elif label.strip():
+                cells.append(label)
+                lines.append(row.line)
+            elif "".join(label or "").strip():
                 blank.append(row.line)
-        if blank and texts:
+        if not texts:
+            raise InputError(self.path, NO_TEXT)
+        if blank:
             warn(self.path, f"left out {len(blank)} rows with no text, from line {blank[0]} on.")
-        return texts, labels
+        if self.labels_at[1:] and not self._has_zeros:
+            cells = [cell or () for cell in cells]
+        layout = self._layout
+        return texts, read_labels(cells, lines, self.path, layout.multi_label, layout.exact_labels)
 
 
 def clean_text(text: str) -> str:
@@ -165,13 +180,15 @@ def _names(columns: str | int | Sequence[str] | None) -> tuple[str, ...]:
 def read_labeled(
     path: FilePath,
     text_column: str | int | Sequence[str] | None = None,
-    label_column: str | int | None = None,
+    label_column: str | int | Sequence[str] | None = None,
     *,
+    multi_label: bool = False,
+    exact_labels: bool | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
     header: bool | None = None,
     sheet: str | None = None,
-) -> tuple[list[str], list[str | None]]:
+) -> tuple[list[str], list[Any]]:
     """Read labelled documents from CSV, TSV, .xlsx, JSON, JSON Lines or a folder for each class.
 
     Parameters
@@ -181,6 +198,12 @@ def read_labeled(
     text_column, label_column : str or int, default=None
         A name, or a number counted from 1; needed only where the columns are not evident.
         Several text columns are joined.
+    multi_label : bool, default=False
+        Whether a row may have several labels: a list, a cell with commas, or a column of 0 and 1
+        for each label. If not, a file that evidently has several is refused.
+    exact_labels : bool, default=None
+        Whether labels that differ only in case, spacing or a final ``.0`` are kept apart. By
+        default they get one spelling, and a file in which they may be distinct is refused.
     encoding, delimiter, header, sheet : default=None
         Detected unless given.
 
@@ -188,7 +211,8 @@ def read_labeled(
     -------
     texts : list of str
     labels : list of str or None
-        ``None`` for an empty cell. Labels that differ in case or spacing get one spelling.
+        ``None`` for an empty cell. With ``multi_label`` each is a list, which is empty for an empty
+        cell; ``None`` then stands for JSON's ``null``, or for empty cells in place of 0 and 1.
 
     Examples
     --------
@@ -197,8 +221,8 @@ def read_labeled(
     ['negative', 'positive']
     """
     columns = _names(text_column), _names(label_column)
-    layout = Layout(*columns, delimiter=delimiter, header=header)
-    return Documents(Source(path, encoding, sheet), layout, labeled=True, whole=True).read()
+    layout = Layout(*columns, None, delimiter, header, multi_label, exact_labels)
+    return Documents(Source(path, encoding, sheet), layout, labeled=True).read()
 
 
 def read_texts(
@@ -220,4 +244,4 @@ def read_texts(
     True
     """
     layout = Layout(_names(text_column), delimiter=delimiter, header=header)
-    return Documents(Source(path, encoding, sheet), layout, labeled=False, whole=True).read()[0]
+    return Documents(Source(path, encoding, sheet), layout, labeled=False).read()[0]

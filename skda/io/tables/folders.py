@@ -25,7 +25,7 @@ def folder_rows(source: Source) -> Iterator[Row]:
         n_warnings += len(caught)
         if caught and n_warnings <= _MOST_WARNINGS:
             warnings.warn(caught[0].message, stacklevel=2)
-        yield Row(number, [name.as_posix(), text, name.parts[0] if name.parts[1:] else ""])
+        yield Row(number, [name.as_posix(), text, name.parts[0] if name.parts[1:] else None])
     if n_warnings > _MOST_WARNINGS:
         warn(root, f"{n_warnings - _MOST_WARNINGS:,} more of its files are not UTF-8.")
 

@@ -34,6 +34,8 @@ class Layout:
     form: str | None = None
     delimiter: str | None = None
     header: bool | None = None
+    multi_label: bool = False
+    exact_labels: bool | None = None
 
     @property
     def names(self) -> list[str]:

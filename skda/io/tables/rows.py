@@ -16,6 +16,10 @@ class Row:
     line: int
     cells: list
 
+    def cell(self, at: int) -> Any:
+        """A cell, or ``...`` past the row's end, as for a key that a JSON record lacks."""
+        return self.cells[at] if at < len(self.cells) else ...
+
 
 def peek(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
     """The first rows, and all of them."""

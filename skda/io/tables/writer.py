@@ -1,14 +1,17 @@
 """Rows written as CSV, TSV, JSON or .xlsx, in which users' text stays text."""
 
+import csv
 import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
+from types import SimpleNamespace
 from typing import Any
 
 from skda.io.tables.delimited import NO_DELIMITER
 from skda.io.tables.formats import Table
+from skda.io.tables.label_cells import joined
 from skda.io.tables.rows import Row, as_text
 from skda.io.text import limits
 from skda.io.text.errors import FilePath, InputError, quoted
@@ -49,17 +52,12 @@ def write_table(
 
 
 def _write_delimited(path: FilePath, rows: Iterable[Sequence], delimiter: str) -> None:
-    # csv.writer goes a character at a time, which takes several times as long on documents.
-    def written(cell: Any) -> str:
-        text = cell if type(cell) is str else as_text(cell)
-        if not text[:1].isalnum():
-            text = inert(text)
-        if delimiter in text or '"' in text or "\n" in text or "\r" in text:
-            return '"' + text.replace('"', '""') + '"'
-        return text
-
     with write_text(path) as file:
-        file.writelines(delimiter.join(map(written, row)) + "\n" for row in rows)
+        # csv quotes a lone CR only if the line ending has one, which is taken off again here.
+        lines = SimpleNamespace(write=lambda line: file.write(f"{line[:-2]}\n"))
+        csv.writer(lines, delimiter=delimiter).writerows(
+            map(inert, map(as_text, row)) for row in rows
+        )
 
 
 def write_extended(
@@ -69,7 +67,10 @@ def write_extended(
     new_names: Sequence[str],
     rows: Iterable[tuple[Row, Sequence]],
 ) -> None:
-    """Write a table's rows with further cells after each; by default, in the table's own form."""
+    """Write a table's rows with further cells after each; by default, in the table's own form.
+
+    A first new column ``prediction`` may hold lists of labels.
+    """
     delimiter = table.delimiter if table.delimiter != NO_DELIMITER else ","
     if form is None:
         form = "csv" if table.form != "json" else "json" if table.is_array else "jsonl"
@@ -81,15 +82,17 @@ def write_extended(
         write_json(path, _records(own or [""] * width, new_names, rows), form == "json")
         return
 
-    def joined() -> Iterator[list]:
+    def extended() -> Iterator[list]:
         for row, new in rows:
             if table.form == "json" and len(row.cells) > width:
                 problem = f"the key {quoted(own[width])} is new, and a table cannot grow a column."
                 raise InputError(table.path, f"{problem} Use --format jsonl.", row.line)
+            if new_names[0] == "prediction" and isinstance(new[0], list):
+                new = [joined(new[0]), *new[1:]]
             yield [*row.cells[:width], *[None] * (width - len(row.cells)), *new]
 
     names = [*own, *_distinct([*own, *new_names])[width:]] if own else []
-    write_table(path, form, names, joined(), delimiter)
+    write_table(path, form, names, extended(), delimiter)
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

@@ -12,6 +12,7 @@ from skda.io.text.errors import FilePath, InputError, warn
 SPAN_TAG = re.compile(r"O|[BIESLUM]-.+", re.IGNORECASE)
 # A column of whole numbers with an empty cell is often saved as 1.0, 2.0.
 _IDLE_ENDING = re.compile(r"-?\d+\.0+|[\w ]{3,}\.")
+_DECIMAL = re.compile(r"-?\d+\.\d+")
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060"))
 
 
@@ -30,6 +31,25 @@ def common_spellings(counts: Mapping[Any, int]) -> dict:
     return {label: best[label_key(label)] for label in counts}
 
 
+def refuse_doubtful(counts: Mapping[str, int], spelling: Mapping[str, str], path: FilePath) -> None:
+    """Refuse to merge what may be distinct codes: ``IT`` and ``it``, or ``250`` and ``250.0``."""
+    changed = [label for label in counts if spelling[label] != label]
+    # Numbers that a program wrote have one length of zeros, and a careless typist slips anywhere.
+    decimals = [label.partition(".")[2] for label in counts if _DECIMAL.fullmatch(label)]
+    has_codes = len(set(map(len, decimals))) > 1
+    is_careless = len(counts) == 2 or any(len(y) > 2 and not _DECIMAL.fullmatch(y) for y in changed)
+    for label in changed:
+        usual = spelling[label]
+        is_number = _DECIMAL.fullmatch(label) or _DECIMAL.fullmatch(usual)
+        is_frequent = 4 * counts[label] >= counts[usual] and usual in (label.upper(), label.lower())
+        if has_codes if is_number else is_frequent and not is_careless:
+            raise InputError(
+                path,
+                f"the labels {usual!r} and {label!r} may be one class or two. Give --exact-labels "
+                "to keep every spelling apart, or --merge-labels.",
+            )
+
+
 def common_tag_spellings(counts: Mapping[str, int]) -> dict[str, str]:
     """The same for tags. A span's prefix is upper case, and its type is spelled one way."""
     if len(counts) > 1 and all(map(SPAN_TAG.fullmatch, counts)):
@@ -42,7 +62,7 @@ def common_tag_spellings(counts: Mapping[str, int]) -> dict[str, str]:
     return {tag: new if len(tag) > 1 else tag for tag, new in common_spellings(counts).items()}
 
 
-def check_spellings(spelling: Mapping, path: FilePath, option: str) -> bool:
+def check_spellings(spelling: Mapping, path: FilePath, option: str, remedy: str = "") -> bool:
     """Refuse too many labels, warn of those that are respelled, and say whether any is."""
     if len(set(spelling.values())) > limits.LABELS:
         problem = f"it is past the limit of {limits.LABELS:,} distinct labels. Is {option} right?"
@@ -50,5 +70,5 @@ def check_spellings(spelling: Mapping, path: FilePath, option: str) -> bool:
     changes = [f"{old!r} as {new!r}" for old, new in spelling.items() if old != new]
     if changes:
         more = f" and {len(changes) - 5} more" if len(changes) > 5 else ""
-        warn(path, f"read {', '.join(changes[:5])}{more}.")
+        warn(path, f"read {', '.join(changes[:5])}{more}.{remedy}")
     return bool(changes)

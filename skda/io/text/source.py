@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from itertools import chain, tee
+from itertools import chain
 from pathlib import PurePath
 
 from skda.io.text import limits
@@ -70,11 +70,6 @@ class Source:
         if self.is_folder:
             raise InputError(self.path, "this is a folder. Give a file.")
         return chain([self.head], self._rest)
-
-    def spare_pieces(self) -> Iterator[str]:
-        """The whole text for a second reader. What one has read and the other not is held."""
-        self._rest, spare = tee(self._rest)
-        return chain([self.head], spare)
 
     def lines(self) -> Iterator[str]:
         """The whole text, in lines."""
