@@ -13,6 +13,7 @@ from skda.tag.features.container import SentenceFeatures
 from skda.tag.features.properties import shapes
 from skda.tag.features.token_features import TokenFeatures, fit_representation
 from skda.tag.respelling import tag_lists
+from skda.tag.surface.matching import Surface, like_target
 from skda.tag.tag_sets import working_tags, written_marginals, written_tags
 from skda.tag.teaching import TaughtTagger
 from skda.tag.tokenwise import TokenwiseTagger
@@ -29,6 +30,7 @@ __all__ = [
     "NgramDenoiser",
     "Scratch",
     "SentenceFeatures",
+    "Surface",
     "TaggerMixin",
     "TaughtTagger",
     "TokenFeatures",
@@ -38,6 +40,7 @@ __all__ = [
     "exponentiate",
     "fit_representation",
     "forward",
+    "like_target",
     "make_chain",
     "marginal_dicts",
     "observe",

@@ -9,11 +9,13 @@ from sklearn.utils import check_random_state, check_scalar
 
 from skda._checks import check_finite, check_fitted
 from skda.corpus import Corpus, object_array, sample_rows
+from skda.domains import domain_signs
 from skda.tag.base import Examples, MarginalsMixin
 from skda.tag.crf.tagger import CRFTagger
 from skda.tag.features.container import SentenceFeatures
 from skda.tag.features.token_attributes import TokenAttributes
 from skda.tag.respelling import tag_lists
+from skda.tag.surface.matching import like_target
 from skda.tag.tag_sets import (
     only_kinds,
     shared_kinds,
@@ -77,6 +79,9 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
     source_crf_ : CRFTagger or None
         Kept where its marginals are features.
     strategy_ : {"plain", "self-training", "joint", "stacked"}
+    surface_ : dict of str to float
+        How the target is written where the source is not, such as ``{"lower case": 0.3}``.
+        The source's sentences were rewritten to match.
     classes_ : ndarray of shape (n_tags,)
     scheme_ : str or None
 
@@ -112,7 +117,11 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         check_finite(self.confidence, "confidence", at_most=1)
         check_scalar(self.max_raw_tokens, "max_raw_tokens", Integral, min_val=0)
         examples = Examples.checked(X, y, sample_weight)
-        in_target, by_domain = examples.by_domain(sample_domain)
+        rng = check_random_state(self.random_state)
+        in_target = examples.by_domain(sample_domain)[0]
+        examples, origins, surface = like_target(examples, in_target, rng)
+        self.surface_ = surface.summary()
+        in_target, by_domain = examples.by_domain(domain_signs(in_target[origins]))
         groups = list(by_domain.values())
         schemes, tags = working_tags([examples.tags[rows].compact() for rows in groups])
         self.scheme_ = schemes[-1]

@@ -29,6 +29,8 @@ class Describer(Protocol):
 
     def describe(self, words: list) -> dict[str, Column]: ...
 
+    def transform(self, X: Any) -> "SentenceFeatures": ...
+
 
 @dataclass(frozen=True, eq=False)
 class SentenceFeatures:
@@ -84,6 +86,17 @@ class SentenceFeatures:
     def with_attributes(self, attributes: Iterable[TokenAttributes]) -> "SentenceFeatures":
         """The same features, and more."""
         return replace(self, token_attributes=(*self.token_attributes, *attributes))
+
+    def rewritten(self, text: Corpus, tokens: np.ndarray) -> "SentenceFeatures":
+        """The features of a text whose tokens stand for these ones, at some flat positions.
+
+        What the describer made is made anew; attributes that were added later are carried over.
+        """
+        fresh = SentenceFeatures(text, None)
+        if self.describer is not None:
+            fresh = self.describer.transform(text)
+        added = self.token_attributes[len(fresh.token_attributes) :]
+        return fresh.with_attributes(attributes.take(tokens) for attributes in added)
 
     def __len__(self) -> int:
         return len(self.corpus)

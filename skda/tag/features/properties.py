@@ -81,14 +81,16 @@ def path_prefixes(paths: list[str], lengths: Iterable[int]) -> dict[str, Column]
 def usual_cases(corpus: Corpus) -> dict[str, str]:
     """How much more often each word is capitalised than not, in steps from -3 to 3.
 
-    Only places where a capital means something count: not a sentence's start, nor a headline.
+    Only places where a capital means something count: not a sentence's start, nor a headline,
+    nor a sentence with no capital at all.
     """
     upper, lower, ends = (
         np.array([test(word) for word in corpus.words], dtype=bool)[corpus.ids]
         for test in (lambda w: w[:1].isupper(), lambda w: w[:1].islower(), _ENDINGS.__contains__)
     )
-    balance = row_totals(corpus.offsets, lower.astype(np.int8) - upper)
-    telling = np.repeat(balance > 0, corpus.lengths) & ~sentence_starts(corpus.offsets)
+    n_upper, n_lower = (row_totals(corpus.offsets, case) for case in (upper, lower))
+    telling = np.repeat((n_lower > n_upper) & (n_upper > 0), corpus.lengths)
+    telling &= ~sentence_starts(corpus.offsets)
     telling[1:] &= ~ends[:-1]
     folded = corpus.rename(map(str.lower, corpus.words))
     n_upper, n_lower = (

@@ -1,0 +1,1 @@
+"""How the target is written, and labelled text rewritten to match."""
