@@ -14,7 +14,8 @@ from skda.corpus import (
     row_totals,
     select_rows,
 )
-from skda.tag import Examples, SentenceFeatures, working_tags
+from skda.domains import domain_signs
+from skda.tag import Examples, SentenceFeatures, like_target, working_tags
 
 SOURCE_INDEX, TARGET_INDEX = 0, 1
 _LONGEST = 200  # tokens; a longer sentence is learnt in parts
@@ -55,7 +56,8 @@ class TrainingData:
     given : Corpus
         The sentences as they were given; ``has_tags`` says which have a known tag.
     text : Corpus
-        The same, with long ones cut, and then any validation sentences.
+        The same, with the source's written as the target is (see ``surface``) and long ones
+        cut, and then any validation sentences.
     labels : ndarray of shape (n_tokens,)
         Each token's place in its domain's tag set, or -1.
     weights : ndarray of shape (n_rows,)
@@ -70,17 +72,24 @@ class TrainingData:
         One for each domain with labels, unless a few target labels only repeat the source's tags.
     """
 
-    def __init__(self, X: Any, y: Any, sample_weight: Any, sample_domain: Any) -> None:
+    def __init__(
+        self, X: Any, y: Any, sample_weight: Any, sample_domain: Any, seed: int = 0
+    ) -> None:
         self.given = Corpus.from_sentences(X)
         examples = Examples.checked(SentenceFeatures(self.given, None), y, sample_weight)
-        self.has_tags = known = examples.with_known_tags()
-        in_target, groups = examples.by_domain(sample_domain)
+        self.has_tags, in_target = examples.with_known_tags(), examples.by_domain(sample_domain)[0]
+        # No sentence comes twice: an epoch takes no longer, and a held-out one stays unseen.
+        examples, origins, surface = like_target(
+            examples, in_target, np.random.default_rng(seed), 1
+        )
+        self.surface, known = surface.summary(), self.has_tags[origins]
+        in_target, groups = examples.by_domain(domain_signs(in_target[origins]))
         self._code_tags(examples.tags, list(groups.values()))
         weights = examples.weights.copy()
         for rows in filter(len, [*groups.values(), np.flatnonzero(~known & (weights > 0))]):
             weights[rows] /= weights[rows].mean()
 
-        self.text, owners = _in_parts(self.given)
+        self.text, owners = _in_parts(examples.features.corpus)
         self.weights, in_target = weights[owners], in_target[owners]
         teaches = row_totals(self.text.offsets, self.labels >= 0) > 0
         self.labeled = {d: np.flatnonzero(teaches & (in_target == d)) for d in groups}

@@ -106,7 +106,8 @@ class NeuralTagger(TaggerMixin, NeuralEstimator):
         """
         seed = self._start()
         self._check_parameters()
-        train_data = TrainingData(X, y, sample_weight, sample_domain)
+        train_data = TrainingData(X, y, sample_weight, sample_domain, seed)
+        self.surface_ = train_data.surface
         train_data.set_aside(X_val, y_val, self.validation_fraction, seed)
         self.tag_sets_: list[TagSet] = train_data.tag_sets
         last = train_data.tag_sets[-1]
