@@ -7,7 +7,8 @@ import numpy as np
 import sklearn
 from sklearn.base import BaseEstimator
 
-_PACKAGES = ("corpus", "domains", "words", "classify", "tag", "project", "neural")
+from skda.persistence.names import CLASS_PATHS
+
 # These hold nothing but other estimators, so they outlive scikit-learn's versions.
 _CONTAINERS = {"Pipeline": "sklearn.pipeline", "FrozenEstimator": "sklearn.frozen"}
 _SKLEARN_PACKAGES = set(sklearn.__all__) - {"datasets", "experimental", "externals"}
@@ -28,14 +29,13 @@ class NotAllowedError(ValueError):
 
 
 def class_name(cls: type) -> str:
-    """The name that a file gives a class: for skda's own, the public one."""
-    root, _, rest = cls.__module__.partition(".")
-    module = cls.__module__
-    if root == "skda":
-        module = f"skda.{rest.partition('.')[0]}"
-    elif root == "sklearn":
-        module = _CONTAINERS.get(cls.__name__, module)
-    name = f"{module}.{cls.__qualname__}"
+    """The name that a file gives a class."""
+    name = f"{_CONTAINERS.get(cls.__name__, cls.__module__)}.{cls.__qualname__}"
+    if name.startswith("skda."):
+        # Only paths in the class's own package are tried, since another may need an extra.
+        own = (name.split(".")[1], cls.__name__)
+        paths = {stored: path.split(".") for stored, path in CLASS_PATHS.items()}
+        name = next((stored for stored, path in paths.items() if (path[1], path[-1]) == own), name)
     if find_class(name) is not cls:
         raise NotAllowedError(name)
     return name
@@ -43,12 +43,11 @@ def class_name(cls: type) -> str:
 
 def find_class(name: str) -> type:
     """The allowed class of some name."""
-    module, _, short = name.rpartition(".")
+    module, _, short = CLASS_PATHS.get(name, name).rpartition(".")
     parts = module.split(".")
     found = None
-    if parts[0] == "skda" and module.removeprefix("skda.") in _PACKAGES:
-        package = import_module(module)
-        found = getattr(package, short) if short in package.__all__ else None
+    if name in CLASS_PATHS:
+        found = getattr(import_module(module), short)
     elif parts[0] == "sklearn" and _SKLEARN_PACKAGES & set(parts[1:2]) and "tests" not in parts:
         found = getattr(import_module(module), short, None)
         is_estimator = isinstance(found, type) and issubclass(found, BaseEstimator)

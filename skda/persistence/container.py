@@ -14,7 +14,7 @@ import numpy as np
 
 from skda.io import FilePath, InputError, iter_blocks, limits, write_bytes
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MAGIC = b"\x89SKDA\r\n\x1a"
 _PREAMBLE = struct.Struct("<8sIQQ32s")
 _ALIGNMENT = 64
@@ -49,8 +49,8 @@ def write_container(path: FilePath, description: dict, data: Data) -> None:
             file.write(piece)
 
 
-def read_container(path: FilePath) -> tuple[bytearray, memoryview]:
-    """A model file's description and data, once its version and checksum are seen to be right."""
+def read_container(path: FilePath) -> tuple[bytearray, memoryview, int]:
+    """A model file's description, data and format, once its checksum is seen to be right."""
     blocks = iter_blocks(path)
     head = next(blocks, b"")
     if not head or not _MAGIC.startswith(head[: len(_MAGIC)]):
@@ -79,7 +79,7 @@ def read_container(path: FilePath) -> tuple[bytearray, memoryview]:
         raise InputError(
             path, "the model file was altered or damaged: its checksum is wrong. Copy it again."
         )
-    return body[:text_size], memoryview(body)[text_size:]
+    return body[:text_size], memoryview(body)[text_size:], version
 
 
 def _check_size(path: FilePath, size: int) -> None:

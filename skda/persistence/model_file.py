@@ -11,6 +11,7 @@ from skda.persistence.allowed import NotAllowedError
 from skda.persistence.container import read_container, write_container
 from skda.persistence.flatten import Flattener
 from skda.persistence.rebuild import Rebuilder
+from skda.persistence.state import StateError
 
 
 def save(model: Any, path: FilePath) -> None:
@@ -62,13 +63,14 @@ def load(path: FilePath) -> Any:
     ------
     skda.io.InputError
         A ``ValueError``, if the file is missing, cut, altered, no model or from a newer skda,
-        or if it has steps from another version of scikit-learn.
+        if the model lacks a part or has weights that are not finite, or if it has steps from
+        another version of scikit-learn.
     """
-    text, data = read_container(path)
+    text, data, version = read_container(path)
     try:
         description = json.loads(text)
         _check_foreign_steps(description, path)
-        model = Rebuilder(description["nodes"], data).value(description["root"])
+        model = Rebuilder(description["nodes"], data, version).value(description["root"])
         if not hasattr(model, "get_params"):
             raise ValueError("it holds no estimator")
     except InputError:
@@ -79,6 +81,8 @@ def load(path: FilePath) -> Any:
             f"the model names {quoted(error, 80)}, which skda {skda.__version__} does not load. "
             "If a newer skda saved it, upgrade; if not, do not trust the file.",
         ) from None
+    except StateError as error:
+        raise InputError(path, f"the model cannot be used: {error}. Train it again.") from None
     except ImportError as error:
         raise InputError(path, f"the model needs something that is missing: {error}") from None
     except Exception as error:

@@ -11,6 +11,8 @@ from sklearn.base import BaseEstimator
 
 from skda.persistence.allowed import NotAllowedError, find_class, find_constant, is_compiled
 from skda.persistence.flatten import COLLECTIONS, SCALARS, is_plain_key
+from skda.persistence.migrations import current_name, migrate
+from skda.persistence.state import check_state
 
 _SPARSE = ("csr_matrix", "csc_matrix", "csr_array", "csc_array")
 
@@ -18,8 +20,8 @@ _SPARSE = ("csr_matrix", "csc_matrix", "csr_array", "csc_array")
 class Rebuilder:
     """Builds each node in turn from those before it."""
 
-    def __init__(self, nodes: list, data: memoryview) -> None:
-        self._data = data
+    def __init__(self, nodes: list, data: memoryview, version: int) -> None:
+        self._data, self._version = data, version
         self._built: list = []
         for node in nodes:
             self._built.append(self._node(node))
@@ -64,14 +66,18 @@ class Rebuilder:
             case ["constant", name]:
                 return find_constant(name)
             case ["record", name, items]:
-                return find_class(name)._make(self._items(items))  # type: ignore[attr-defined]
+                record: Any = find_class(current_name(name, self._version))
+                return record._make(self._items(items))
             case ["compiled", name, arguments, states] if is_compiled(find_class(name)):
                 instance = find_class(name)(*self._items(arguments))
                 for state in self._items(states):
                     instance.__setstate__(state)
                 return instance
             case ["instance", name, dict(fields)]:
-                return _restore(find_class(name), {k: self.value(v) for k, v in fields.items()})
+                name = current_name(name, self._version)
+                cls, state = find_class(name), {k: self.value(v) for k, v in fields.items()}
+                migrate(name, state, self._version)
+                return _restore(cls, state)
         raise NotAllowedError(str(node[0]))
 
     def _items(self, items: Any) -> list:
@@ -101,4 +107,5 @@ def _restore(cls: Any, state: dict) -> Any:
         cls.__setstate__(instance, state)
     else:
         vars(instance).update(state)
+    check_state(instance)
     return instance

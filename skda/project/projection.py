@@ -67,7 +67,7 @@ class ProjectionTagger(CrossLanguageTagger):
 
     Attributes
     ----------
-    labels_ : ndarray of object, shape (n_pairs,)
+    labels_ : ndarray of object, shape (n_pairs,), optional
         The mended tags of the pairs' target side, completed by the CRF. Not saved.
     features_ : TokenFeatures
     crf_ : CRFTagger

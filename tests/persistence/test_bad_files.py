@@ -25,7 +25,7 @@ def path(tmp_path):
 
 def forge(path, **changes):
     """Rewrite a file's description, with a checksum to match."""
-    text, old = read_container(path)
+    text, old, _ = read_container(path)
     data = Data()
     data.add(bytes(old))
     write_container(path, json.loads(text) | changes, data)
@@ -52,8 +52,8 @@ def test_every_changed_byte_is_noticed(path):
 
 def test_a_newer_format_says_to_upgrade(path):
     whole = path.read_bytes()
-    path.write_bytes(whole[:8] + b"\x02" + whole[9:])
-    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
+    path.write_bytes(whole[:8] + b"\x63" + whole[9:])
+    with pytest.raises(InputError, match=r"format 99.*Upgrade"):
         skda.load(path)
 
 
@@ -77,7 +77,8 @@ def test_a_pickle_is_refused_and_not_run(tmp_path):
         ["instance", "skda.corpus.convert_tags", {}],
         ["instance", "sklearn.pipeline.Parallel", {}],
         ["compiled", "pathlib.Path", [], []],
-        ["compiled", "skda.corpus.Tokenizer", [], []],
+        ["instance", "skda.tag.Examples", {}],
+        ["compiled", "Tokenizer", [], []],
         ["constant", "eval"],
         ["constant", "load"],
     ],

@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 
 import skda
-from skda.persistence.container import FORMAT_VERSION, read_container
+from skda.persistence.container import read_container
+
+FOLDERS = sorted(Path(__file__).parent.glob("format-*"))
 
 
 @pytest.mark.parametrize("job", ["classifier", "tagger", "projection"])
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_predictions_are_unchanged(version, job):
-    folder = Path(__file__).with_name(f"format-{version}")
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_predictions_are_unchanged(folder, job):
     model = skda.load(folder / f"{job}.skda.gz")
     rows = list(map(json.loads, (folder / f"{job}.jsonl").read_text("utf-8").splitlines()))
     texts = [row["text"] for row in rows]

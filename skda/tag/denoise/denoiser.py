@@ -83,7 +83,7 @@ class NgramDenoiser(TaggerMixin, CachesMixin, MetaEstimatorMixin, BaseEstimator)
         Named tuples of ``sentence, start, end, text, old, new, votes, neighbours``.
     threshold_ : float
         The threshold used; the lower one, if source and target rows have their own.
-    estimator_ : tagger
+    estimator_ : tagger, optional
 
     Examples
     --------

@@ -34,7 +34,7 @@ class AttributeIndex:
     compounds: list[Template]
     values: dict[str, list[str]]  # by property
     keys: list[np.ndarray]  # by compound: the pairs of value ids, packed
-    named: list[str]
+    token_attributes: list[str]  # those that came with their own names
 
     def learn(self, features: SentenceFeatures) -> AttributeMatrix:
         """Number the attributes of these features, and return their design."""
@@ -54,7 +54,7 @@ class AttributeIndex:
         words, contexts = self._code_words(columns, corpus), self._contexts(corpus)
         self.keys = [compound_keys(contexts, words[0], slots) for slots in self._compound_slots]
         used = (compress(part.names, _is_used(part)) for part in features.token_attributes)
-        self.named = list(dict.fromkeys(chain.from_iterable(used)))
+        self.token_attributes = list(dict.fromkeys(chain.from_iterable(used)))
         return self._assemble(corpus, words, contexts, features.token_attributes)
 
     def matrix(self, features: SentenceFeatures) -> AttributeMatrix:
@@ -78,7 +78,7 @@ class AttributeIndex:
         for template, keys in zip(self.compounds, self.keys, strict=True):
             name, (first, second) = template_name(template), (self.values[p] for p, _ in template)
             names += [f"{name}:{first[key >> 32]}|{second[key % 2**32]}" for key in keys.tolist()]
-        return names + self.named
+        return names + self.token_attributes
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: vars(self)[name] for name in AttributeIndex.__annotations__}
@@ -119,14 +119,18 @@ class AttributeIndex:
     @cached_property
     def _token_attribute_ids(self) -> dict[str, int]:
         first = int(self._table.first_attributes[-1])
-        return dict(zip(self.named, range(first, first + len(self.named)), strict=True))
+        return dict(
+            zip(
+                self.token_attributes, range(first, first + len(self.token_attributes)), strict=True
+            )
+        )
 
     @cached_property
     def _all_ids(self) -> dict[str, int]:
         return index_of(self.names())
 
     def __len__(self) -> int:
-        return int(self._table.first_attributes[-1]) + len(self.named)
+        return int(self._table.first_attributes[-1]) + len(self.token_attributes)
 
     def _contexts(self, corpus: Corpus) -> np.ndarray:
         offsets = np.array(self._offsets, dtype=np.int64)

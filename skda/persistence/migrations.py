@@ -1,0 +1,39 @@
+"""How the state in an earlier format's file becomes today's.
+
+A migration changes one object's parameters and attributes in place. The objects inside it have
+been migrated and built already. A parameter that is still missing afterwards takes its default.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+State = dict[str, Any]
+Migration = Callable[[State], None]
+_MIGRATIONS: list[tuple[int, tuple[str, ...], Migration]] = []
+
+
+def migration(*names: str, to_format: int) -> Callable[[Migration], Migration]:
+    """Register a step for the classes with some stored names."""
+
+    def register(step: Migration) -> Migration:
+        _MIGRATIONS.append((to_format, names, step))
+        return step
+
+    return register
+
+
+def migrate(name: str, state: State, version: int) -> None:
+    """Apply each step since a format, oldest first, to the state of the class of some name."""
+    for to_format, names, step in sorted(_MIGRATIONS, key=lambda entry: entry[0]):
+        if version < to_format and name in names:
+            step(state)
+
+
+def current_name(name: str, version: int) -> str:
+    """Format 1 put the package before the name of each of skda's classes."""
+    return name.rpartition(".")[2] if version == 1 and name.startswith("skda.") else name
+
+
+@migration("AttributeIndex", to_format=2)
+def _rename_token_attributes(state: State) -> None:
+    state["token_attributes"] = state.pop("named")
