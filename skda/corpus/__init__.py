@@ -33,7 +33,10 @@ from skda.corpus.spans import (
     write_spans,
 )
 from skda.corpus.tags import encode_tags, is_missing, sentence_weights, with_rows
-from skda.corpus.tokenizer import Tokenizer, token_offsets
+from skda.corpus.tokenize.folding import fold_case, normalize_word
+from skda.corpus.tokenize.located import Tokens, character_spans, join_tokens, token_offsets
+from skda.corpus.tokenize.sentences import line_starts, sentence_breaks, sentence_offsets
+from skda.corpus.tokenize.tokenizer import Tokenizer
 
 __all__ = [
     "SCHEMES_WITH_ENDS",
@@ -41,8 +44,10 @@ __all__ = [
     "Corpus",
     "Spans",
     "Tokenizer",
+    "Tokens",
     "allowed_transitions",
     "are_span_tags",
+    "character_spans",
     "check_span_spelling",
     "convert_tags",
     "cut_evenly",
@@ -50,9 +55,13 @@ __all__ = [
     "encode",
     "encode_tags",
     "find_spans",
+    "fold_case",
     "index_of",
     "is_missing",
+    "join_tokens",
+    "line_starts",
     "look_up",
+    "normalize_word",
     "object_array",
     "offsets_from",
     "plain_tag",
@@ -62,6 +71,8 @@ __all__ = [
     "rows_at",
     "sample_rows",
     "select_rows",
+    "sentence_breaks",
+    "sentence_offsets",
     "sentence_starts",
     "sentence_weights",
     "span_positions",

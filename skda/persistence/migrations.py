@@ -37,3 +37,8 @@ def current_name(name: str, version: int) -> str:
 @migration("AttributeIndex", to_format=2)
 def _rename_token_attributes(state: State) -> None:
     state["token_attributes"] = state.pop("named")
+
+
+@migration("Tokenizer", to_format=2)
+def _keep_token_rules(state: State) -> None:
+    state["split"] = "format-1"

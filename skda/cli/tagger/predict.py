@@ -14,7 +14,6 @@ from skda.io import (
     Row,
     Source,
     Table,
-    composed,
     format_sentence,
     split_at_documents,
     tag_place,
@@ -35,7 +34,11 @@ def tag(
 
 
 def _predict_tags(tagger: Any, sentences: list[list[str]]) -> list[list]:
-    return list(tagger.predict(list(map(composed, sentences)))) if sentences else []
+    from skda.corpus import Corpus, normalize_word
+
+    corpus = Corpus.from_sentences(sentences)
+    seen = list(corpus.rename(map(normalize_word, corpus.words)))
+    return list(tagger.predict(seen)) if sentences else []
 
 
 def _tag_text(

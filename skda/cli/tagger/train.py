@@ -74,7 +74,7 @@ def tagger(
             file.tag_at = source_file.tag_at
         labeled_target = reader.tagged(file)
     sentences, tags = labeled_target or source
-    tokenizer = skda.Tokenizer().fit(sentences)
+    tokenizer = skda.Tokenizer("spaces" if reader.tokenized else "auto").fit(sentences)
     known_tags = set(chain.from_iterable(tags))
     source_tokenizer = skda.Tokenizer().fit(source[0]) if source_unlabeled else None
     model = fit(
