@@ -8,13 +8,15 @@ import sys
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
 import click
 
 from skda.io import FilePath, InputError, InputWarning
+
+_ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU")  # Windows has only the first
 
 
 class MistakeError(click.ClickException):
@@ -42,16 +44,15 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 
 @contextmanager
-def _exiting_on_sigterm() -> Iterator[None]:
-    """Unwind on a plain kill, so that a half-written temporary file is removed."""
-    if threading.current_thread() is not threading.main_thread():
+def _exiting_on_signals() -> Iterator[None]:
+    """Unwind on a kill or a closed terminal, so that a half-written temporary file is removed."""
+    with ExitStack() as restore:
+        if threading.current_thread() is threading.main_thread():
+            for number in filter(None, (getattr(signal, name, None) for name in _ENDING_SIGNALS)):
+                if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+                    before = signal.signal(number, lambda number, _: sys.exit(128 + number))
+                    restore.callback(signal.signal, number, before)
         yield
-        return
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
 
 
 @contextmanager
@@ -71,7 +72,7 @@ class FriendlyGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with _exiting_on_sigterm(), _collecting_seldom(), warnings.catch_warnings():
+            with _exiting_on_signals(), _collecting_seldom(), warnings.catch_warnings():
                 warnings.simplefilter("always", InputWarning)
                 warnings.showwarning = _show_warning
                 return super().invoke(ctx)

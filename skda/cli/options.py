@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 from skda.cli.console import be_quiet
-from skda.cli.startup import import_scikit_learn
 
 FILE = click.Path(allow_dash=True, readable=False)
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
@@ -25,7 +24,6 @@ def _prepared(command: Callable) -> Callable:
     def run(*, quiet: bool, **options: Any) -> None:
         if quiet:
             be_quiet()
-        import_scikit_learn()
         command(**options)
 
     return run

@@ -86,14 +86,14 @@ def test_labels_that_the_model_does_not_have(run, classifier, file):
 
 
 @posix_only
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_signal_in_mid_write_leaves_the_earlier_output_alone(classifier, file, stop):
-    output = file("out.txt", "earlier")
+    output, stop = file("out.txt", "earlier"), getattr(signal, stop)
     with subprocess.Popen(
         [sys.executable, "-m", "skda", "predict", classifier, "-", "-o", output],
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),
     ) as process:
         process.stdin.write(b"A sturdy kettle.\n" * 40_000)
         process.stdin.flush()

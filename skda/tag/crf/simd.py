@@ -10,12 +10,10 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
-from numba.core.cgutils import get_or_insert_function
+from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-# Kernels call an intrinsic without its first parameter, which numba's own annotations keep.
-intrinsic: Callable[[Callable], Any] = extending.intrinsic
+from skda._kernels import array_data, declare_function, intrinsic
 
 SIMD_WIDTH = 16
 _FLOATS = ir.VectorType(ir.FloatType(), SIMD_WIDTH)
@@ -31,7 +29,7 @@ class _Vector(types.Type):
     pass
 
 
-_vector = _Vector("Lanes")
+_vector = _Vector("SIMDVector")
 
 
 @register_model(_Vector)
@@ -95,7 +93,7 @@ def simd_max(builder: ir.IRBuilder, values: ir.Value) -> ir.Value:
 @_operation(_vector(_vector))
 def rounded(builder: ir.IRBuilder, values: ir.Value) -> ir.Value:
     kind = ir.FunctionType(_FLOATS, [_FLOATS])
-    return builder.call(get_or_insert_function(builder.module, kind, "llvm.rint.v16f32"), [values])
+    return builder.call(declare_function(builder.module, kind, "llvm.rint.v16f32"), [values])
 
 
 @_operation(_vector(_vector))
@@ -106,7 +104,7 @@ def power_of_two(builder: ir.IRBuilder, exponents: ir.Value) -> ir.Value:
 
 
 def _address(context: Any, builder: ir.IRBuilder, signature: Any, values: tuple) -> ir.Value:
-    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    data = array_data(context, builder, signature.args[0], values[0])
     return builder.bitcast(builder.gep(data, [values[1]]), _FLOATS.as_pointer())
 
 
@@ -117,7 +115,7 @@ def prefetch(typing_context: Any, array: Any, at: Any) -> tuple:
     def build(context: Any, builder: ir.IRBuilder, signature: Any, values: tuple) -> None:
         address, number = _address(context, builder, signature, values), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
-        function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        function = declare_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [address, number(0), number(3), number(1)])
 
     return types.none(array, types.intp), build
