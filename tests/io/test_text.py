@@ -25,9 +25,10 @@ CHINESE = ["这个水壶很好用", "质量太差了，不推荐"]
         (["Konvice se rozbila hned první týden, nikomu ji nedoporučuji."], "cp1250"),
         (["Ο βραστήρας χάλασε την πρώτη εβδομάδα."], "cp1253"),
         (["Su ısıtıcısı ilk haftada bozuldu, kimseye tavsiye etmiyorum, çok kötüydü."], "cp1254"),
-        (["La cafetera llegó rota, y además la atención al cliente fue pésima."], "mac-roman"),
-        (["La cafetera llegó rota, y además la atención al cliente fue pésima."], "cp850"),
-        (["Don’t buy it – the lid is “fine” but the kettle isn’t."], "mac-roman"),
+        *[([line], "cp1252") for line in ("It’s like a gift.", "It cost €5", "A naïve plan")],
+        ([f"{CHINESE[0]}，只要5€"], "gb18030"),
+        (["這個水壺很好用，只要5€", "品質太差了，不推薦"], "cp950"),
+        (["このゲームはとても面白いですが、少し高いと思います。"], "cp932"),
         (["真是防不胜防啊"], "gb18030"),
     ],
 )
@@ -78,6 +79,20 @@ def test_only_line_endings_end_lines(tmp_path):
 def test_gzipped_standard_input(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(b"a\nb\n"))))
     assert read_lines("-") == ["a", "b"]
+
+
+@pytest.mark.parametrize("encoding", [None, "gbk"])
+def test_windows_euro_sign_in_gbk(tmp_path, encoding):
+    (tmp_path / "f").write_bytes(b"\x80".join(part.encode("gbk") for part in CHINESE))
+    assert read_lines(tmp_path / "f", encoding=encoding) == ["€".join(CHINESE)]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_utf8_with_a_stray_byte_is_refused_with_a_remedy_that_works(tmp_path, step):
+    (tmp_path / "f").write_bytes(b"\n".join(["Zoë is in".encode(), b"We\x92re out"][::step]))
+    with pytest.raises(InputError, match=r"--encoding utf-8\+cp1252"):
+        read_lines(tmp_path / "f")
+    assert read_lines(tmp_path / "f", encoding="utf-8+cp1252") == ["Zoë is in", "We’re out"][::step]
 
 
 def test_a_given_encoding_is_used(tmp_path):

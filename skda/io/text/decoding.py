@@ -7,23 +7,34 @@ from itertools import chain
 
 from skda.io.text.errors import FilePath, InputError, quoted, warn
 
-_ENCODINGS = (
+# Chosen by experiments/decoding.py: with rarer ones among them, English is misread.
+ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
-    *("gb18030", "big5", "cp932", "cp949", "euc-jp", "koi8-r", "iso8859-2", "mac-roman", "cp850"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
+    *("gb18030", "big5", "cp932", "cp949", "euc-jp"),
 )
-# On English the Latin code pages all but tie, and these are what Windows and macOS save it in.
-_PRIOR: dict = {"cp1252": 0.02, "mac-roman": 0.019}
-_ASCII = bytes(range(128))
-_ASCII_LINE = re.compile(rb"(?m)^[\1-\11\13-\177]*+\n")
+_NOT_ASCII = re.compile(rb"[\0\x80-\xff]+")
 _EXCERPT = re.compile(r"[ -~]{0,15}[^\0-\177][^\r\n]{0,20}")
+_MIXED = "+cp1252"
+
+
+def _stray_byte(error: UnicodeError) -> tuple[str, int]:
+    """Read a byte as Windows-1252 if it does not fit UTF-8, or is Windows' euro sign in GBK."""
+    assert isinstance(error, UnicodeDecodeError)
+    byte = error.object[error.start : error.start + 1]
+    if error.encoding != "utf-8" and byte != b"\x80":
+        raise error
+    return byte.decode("cp1252", "replace"), error.start + 1
+
+
+codecs.register_error("skda.cp1252", _stray_byte)
 
 
 def decode_blocks(blocks: Iterable[bytes], path: FilePath, encoding: str | None) -> Iterator[str]:
     """Decode a file's bytes; any that do not fit the encoding are an error."""
     blocks, line = iter(blocks), 1
     if encoding is None:
-        # ASCII says nothing of the encoding, so the question waits for the first other block.
+        # ASCII says nothing of the encoding, so the question waits for the first other byte.
         for block in blocks:
             if not block.isascii() or b"\0" in block:
                 break
@@ -33,7 +44,8 @@ def decode_blocks(blocks: Iterable[bytes], path: FilePath, encoding: str | None)
             return
         block += next(blocks, b"")
         blocks = chain([block], blocks)
-        encoding = _detect(block, path)
+        start = next(_NOT_ASCII.finditer(block)).start()
+        encoding = _detect(block[max(start - 50, 0) :], path)
     decoder = _decoder(encoding, path)
     try:
         for block in blocks:
@@ -42,47 +54,48 @@ def decode_blocks(blocks: Iterable[bytes], path: FilePath, encoding: str | None)
             yield text
         yield decoder.decode(b"", final=True)
     except UnicodeError as error:
+        problem = f"this is not {encoding} text. Name the file's encoding with --encoding"
         if isinstance(error, UnicodeDecodeError):
             line += error.object[: error.start].count(b"\n")
-        problem = f"this is not {encoding} text. Name the file's encoding with --encoding."
-        raise InputError(path, problem, line) from None
+            if error.encoding == "utf-8":
+                problem += f"; for UTF-8 with stray Windows characters, --encoding utf-8{_MIXED}"
+        raise InputError(path, f"{problem}.", line) from None
 
 
-def _detect(block: bytes, path: FilePath) -> str:
+def _detect(head: bytes, path: FilePath) -> str:
+    # No library knows UTF-8 with a stray byte, and any other reading garbles the whole file.
+    runs = [run.decode(errors="replace") for run in _NOT_ASCII.findall(head, 0, 2**16)]
+    if 4 * sum("\ufffd" not in run and "\0" not in run for run in runs) >= len(runs):
+        return "utf-8"
     import chardet
 
-    sample = _ASCII_LINE.sub(b"", block)  # chardet scores only the start of what it is given
-    guesses = chardet.detect_all(
-        sample,
-        ignore_threshold=True,
-        include_encodings=_ENCODINGS,
-        no_match_encoding=None,
-        compat_names=False,
+    # For the euro sign that Windows added to them, chardet would rule GBK and Big5 out.
+    without_euro = head.replace(b"\x80", b"E").replace(b"\xa3\xe1", b"\xa4\xa1")
+    found = chardet.detect(
+        without_euro, include_encodings=ENCODINGS, no_match_encoding=None, compat_names=False
     )
-    best = max(guesses, key=lambda guess: guess["confidence"] + _PRIOR.get(guess["encoding"], 0))
-    encoding = best["encoding"]
-    if encoding is None:
+    if (encoding := found["encoding"]) is None:
         raise InputError(
             path,
             "this does not look like text. Save it as text, CSV or .xlsx, or if it is text, "
             "name its encoding with --encoding.",
         )
-    if encoding.startswith("utf"):
-        return encoding
-    # chardet rules UTF-8 out for one damaged byte, which is an error to name by its line.
-    misfits = len(sample) - len(sample.decode(errors="ignore").encode())
-    if 3 * misfits < len(sample.translate(None, _ASCII)):
-        return "utf-8"
-    excerpts = _EXCERPT.findall(sample.decode(encoding, "replace"))
-    shown = ", ".join(map(quoted, excerpts[:2]))
-    warn(path, f"read it as {encoding}: {shown}. If that is garbled, give --encoding.")
+    # With a euro or a pound sign and little else to go on, the commonest code page is likeliest.
+    if encoding == "utf-8" or (encoding.startswith("cp125") and found["confidence"] < 0.12):
+        encoding = "cp1252"
+    encoding = encoding.replace("big5hkscs", "cp950")  # Windows' Big5
+    if not encoding.startswith("utf"):
+        shown = ", ".join(map(quoted, _EXCERPT.findall(head.decode(encoding, "replace"))[:2]))
+        warn(path, f"read it as {encoding}: {shown}. If that is garbled, give --encoding.")
     return encoding
 
 
 def _decoder(encoding: str, path: FilePath) -> codecs.IncrementalDecoder:
+    name = encoding.lower().removesuffix(_MIXED)
     try:
-        "".encode(encoding)
-        return codecs.getincrementaldecoder(encoding)()
+        "".encode(name)
+        is_lenient = name != encoding.lower() or codecs.lookup(name).name.startswith("gb")
+        return codecs.getincrementaldecoder(name)("skda.cp1252" if is_lenient else "strict")
     except LookupError:
         problem = f"there is no encoding {encoding!r}. Try utf-8, utf-16, cp1252 or gb18030."
         raise InputError(path, problem) from None
