@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 WORKERS ?= 2
 RUN = $(VENV)/bin/python -m
-INSTALL = $(RUN) pip install --quiet --no-compile $(CONSTRAINTS) --editable
+INSTALL = $(RUN) pip install --quiet $(CONSTRAINTS) --editable
 EXPERIMENTS = amazon robustness tuning taggers genres projection noisy estimate \
 	twitter crossdomain encoders cost
 

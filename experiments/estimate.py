@@ -64,14 +64,14 @@ def _corpora(pair: str) -> tuple[tuple, list, tuple]:
 def trial(pair: str) -> Trial:
     source, raw, (texts, labels) = _corpora(pair)
     study, _ = prepare_study(source, raw, None, seed=0)
-    verdicts = study.verdicts
+    predictions = study.predictions
     truth = skda.report.evaluate(labels, study.model.predict(texts), n_resamples=1)["accuracy"]
     mix_error = np.nan
     if pair not in _TAGGER_PAIRS:
-        shares = [labels.count(label) / len(labels) for label in verdicts.labels]
-        mix_error = np.abs(verdicts.judged.mean(axis=0) - shares).sum() / 2
-    estimate = float(verdicts.chances.mean())
-    return Trial(truth, estimate, study.source_accuracy(), verdicts.spread, float(mix_error))
+        shares = [labels.count(label) / len(labels) for label in predictions.labels]
+        mix_error = np.abs(predictions.judged.mean(axis=0) - shares).sum() / 2
+    estimate = float(predictions.chances.mean())
+    return Trial(truth, estimate, study.source_accuracy(), predictions.spread, float(mix_error))
 
 
 def _rows(trials: dict[str, Trial]) -> Iterator[list]:

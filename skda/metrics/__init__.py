@@ -1,13 +1,20 @@
 """Scores for classes, tags and spans."""
 
 from skda._lazy import on_first_use
+from skda.metrics.intervals import score_with_interval
 from skda.metrics.outcomes import Outcomes, code_sides, label_outcomes, span_outcomes
+from skda.metrics.scores import label_scores, macro_f1, micro_accuracy, micro_f1
 from skda.metrics.tagging import span_f1, span_report, tagging_score, token_accuracy
 
 __all__ = [
     "Outcomes",
     "code_sides",
     "label_outcomes",
+    "label_scores",
+    "macro_f1",
+    "micro_accuracy",
+    "micro_f1",
+    "score_with_interval",
     "span_f1",
     "span_f1_scorer",
     "span_outcomes",

@@ -60,7 +60,7 @@ def label_outcomes(sides: Sequence[Corpus]) -> Outcomes:
     return Outcomes(list(map(str, labels)), len(sides[0]), rows, truth, guesses)
 
 
-def span_outcomes(sides: Sequence[Corpus]) -> Outcomes:
+def span_outcomes(sides: Sequence[Corpus], strict_scheme: str | None = None) -> Outcomes:
     """The outcomes of each stretch of tokens with known tags that any side marks as a span."""
     unknown, offsets = sides[0].ids == UNKNOWN, sides[0].offsets
     unknown_before = offsets_from(unknown)
@@ -69,10 +69,12 @@ def span_outcomes(sides: Sequence[Corpus]) -> Outcomes:
         kept = unknown_before[spans.starts] == unknown_before[spans.ends]
         return Spans(spans.starts[kept], spans.ends[kept], spans.kinds[kept], spans.types)
 
-    found = [scored(find_spans(side)) for side in sides]
+    found = [scored(find_spans(side, strict_scheme)) for side in sides]
     labels = sorted({spans.types[kind] for spans in found for kind in np.unique(spans.kinds)})
     stride = offsets[-1] + 1
-    places = np.unique(np.concatenate([spans.starts * stride + spans.ends for spans in found]))
+    places = np.concatenate([spans.starts * stride + spans.ends for spans in found])
+    places.sort(kind="stable")  # which only merges, as each side is in order
+    places = places[np.diff(places, prepend=-1) > 0]
 
     def labels_at_places(spans: Spans) -> np.ndarray:
         kinds = np.full(len(places), UNKNOWN)

@@ -1,33 +1,32 @@
 """Span F1 and token accuracy. Sentences without tags, and unknown tags, are not scored."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from skda.corpus import (
     Corpus,
-    Spans,
     are_span_tags,
     check_span_spelling,
     detect_scheme,
     encode_tags,
-    find_spans,
     index_of,
     look_up,
-    object_array,
-    offsets_from,
     sentence_weights,
 )
+from skda.metrics.outcomes import span_outcomes
+from skda.metrics.scores import label_scores, pooled
 
 
 def _coded(y_true: Any, y_pred: Any, sample_weight: Any) -> tuple[Corpus, Corpus, np.ndarray]:
-    """Both sides coded, and each token's weight."""
+    """Both sides coded, and each sentence's weight."""
     predicted = encode_tags(y_pred)
     true = encode_tags(y_true, predicted.lengths)
     if not true.words:
         raise ValueError("No token has a true tag, so there is nothing to score against.")
     check_span_spelling(true.words)
-    return true, predicted, np.repeat(sentence_weights(sample_weight, len(true)), true.lengths)
+    return true, predicted, sentence_weights(sample_weight, len(true))
 
 
 def token_accuracy(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
@@ -41,7 +40,7 @@ def token_accuracy(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> fl
     true, predicted, weights = _coded(y_true, y_pred, sample_weight)
     right = predicted.translate(look_up(predicted.words, index_of(true.words))) == true.ids
     known = true.ids >= 0
-    return float(np.average(right[known], weights=weights[known]))
+    return float(np.average(right[known], weights=np.repeat(weights, true.lengths)[known]))
 
 
 def span_report(
@@ -60,7 +59,8 @@ def span_report(
         A predicted span that covers an unknown tag is not counted, unless it is right.
     mode : {"lenient", "strict"}, default="lenient"
         ``"lenient"`` reads spans as conlleval does: a stray ``I-`` opens one. ``"strict"``
-        counts only those that are well formed in ``scheme``.
+        counts only those that are well formed in ``scheme``. Both read BILOU's and BMES's
+        letters as BIOES's; seqeval's lenient mode does not know them, and loses or joins spans.
     scheme : {"IO", "IOB1", "IOB2", "BIOES", "BILOU", "BMES"}, default=None
         For strict mode; by default, that of ``y_true``.
     sample_weight : array-like of shape (n_sentences,), default=None
@@ -79,38 +79,18 @@ def span_report(
         raise ValueError(f'mode must be "lenient" or "strict", not {mode!r}.')
     true, predicted, weights = _coded(y_true, y_pred, sample_weight)
     strict = (scheme or detect_scheme(true) or "IOB2") if mode == "strict" else None
-    gold, found = find_spans(true, strict), find_spans(predicted, strict)
-    types = sorted({*gold.types, *found.types})
-    gold, found = (_over_types(spans, types) for spans in (gold, found))
-    unknown_before = offsets_from(true.ids < 0)
-    judged = unknown_before[found.ends] == unknown_before[found.starts]
-    _, at_gold, at_found = np.intersect1d(gold.starts, found.starts, True, return_indices=True)
-    right = at_gold[
-        (gold.ends[at_gold] == found.ends[at_found])
-        & (gold.kinds[at_gold] == found.kinds[at_found])
-    ]
-    counts = np.column_stack(
-        [
-            np.bincount(spans.kinds[rows], weights[spans.starts[rows]], minlength=len(types))
-            for spans, rows in ((gold, right), (found, judged), (gold, slice(None)))
-        ]
-    )
-    present = counts.any(axis=1)
-    return _table(object_array(types)[present].tolist(), counts[present])
+    outcomes = span_outcomes([true, predicted], strict)
+    totals = (weights @ outcomes.counts(0)).reshape(3, -1)
+    present = totals.any(axis=0)
+    return _table(list(compress(outcomes.labels, present)), totals[:, present].ravel())
 
 
-def _over_types(spans: Spans, types: list[str]) -> Spans:
-    return spans._replace(kinds=look_up(spans.types, index_of(types))[spans.kinds], types=types)
-
-
-def _table(types: list[str], counts: np.ndarray) -> dict[str, dict[str, float]]:
-    """The report, from each type's numbers of right, predicted and true spans."""
-    right, found, gold = np.vstack([counts, counts.sum(axis=0)]).T.astype(float)
-    totals = np.column_stack([found, gold, (found + gold) / 2])
-    scores = np.divide(right[:, None], totals, out=np.zeros_like(totals), where=totals > 0)
-    macro = scores[:-1].sum(axis=0) / max(len(types), 1)
-    weighted = gold[:-1] @ scores[:-1] / (gold[-1] or 1)
-    rows = np.column_stack([[*scores, macro, weighted], [*gold, gold[-1], gold[-1]]]).tolist()
+def _table(types: list[str], totals: np.ndarray) -> dict[str, dict[str, float]]:
+    each, micro = (np.column_stack([*label_scores(t).values()]) for t in (totals, pooled(totals)))
+    scores, support = each[:, :3], each[:, 3]
+    macro = scores.sum(axis=0) / max(len(types), 1)
+    weighted = support @ scores / (support.sum() or 1)
+    rows = np.vstack([each, micro, [*macro, support.sum()], [*weighted, support.sum()]]).tolist()
     names = [*(name or "_" for name in types), "micro avg", "macro avg", "weighted avg"]
     keys = ("precision", "recall", "f1-score", "support")
     return {n: dict(zip(keys, row, strict=True)) for n, row in zip(names, rows, strict=True)}

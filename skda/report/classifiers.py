@@ -14,8 +14,8 @@ from skda.domains import DomainSplit, out_of_fold_predict
 from skda.io import label_key
 from skda.recipes import make_classifier
 from skda.report.distance import WordCounts, column_totals
-from skda.report.estimate import Verdicts
-from skda.report.findings import Lesson
+from skda.report.estimate import Predictions
+from skda.report.findings import ChangedWord
 from skda.report.study import Study
 
 _WORDS_PROBED = 3000
@@ -47,7 +47,7 @@ class ClassifierStudy(Study):
         return WordCounts(vectorizer.get_feature_names_out(), both[:n_source], both[n_source:])
 
     @cached_property
-    def verdicts(self) -> Verdicts:
+    def predictions(self) -> Predictions:
         names = list(map(str, self.plain.classes_))
         places = {label_key(name): at for at, name in enumerate(names)}
         if not any(label_key(label) in places for label in self.model.classes_):
@@ -62,7 +62,7 @@ class ClassifierStudy(Study):
 
         judged = np.zeros((len(self.target), len(names)))
         judged[:, : len(self.plain.classes_)] = self._judge()
-        return Verdicts(names, judged, coded(self.model), coded(self.plain))
+        return Predictions(names, judged, coded(self.model), coded(self.plain))
 
     def _judge(self) -> np.ndarray:
         """Each text's probabilities from a model that adapted to the other half of the target.
@@ -84,7 +84,7 @@ class ClassifierStudy(Study):
         guesses = out_of_fold_predict(plain, self.texts, self.labels, cv=DomainSplit(3))
         return float(np.mean(np.asarray(guesses, dtype=object) == self.labels))
 
-    def lessons(self, n_shown: int) -> list[Lesson]:
+    def changed_words(self, n_shown: int) -> list[ChangedWord]:
         """The words that, on their own, sway the model to a class far more than the plain one."""
         if not hasattr(self.model, "predict_proba"):
             return []
@@ -107,7 +107,7 @@ class ClassifierStudy(Study):
         plain_labels = object_array(list(map(str, self.plain.classes_)))[plain_sway.argmax(axis=1)]
         plain_labels[plain_sway.max(axis=1) < _CLEAR_SIGN] = None
         return [
-            Lesson(
+            ChangedWord(
                 words[at],
                 plain_labels[at],
                 str(self.model.classes_[best[at]]),
@@ -118,14 +118,14 @@ class ClassifierStudy(Study):
             if gain[at] > 0
         ]
 
-    def doubts(self) -> np.ndarray:
+    def uncertainty(self) -> np.ndarray:
         """Less, the further a row's best class leads."""
-        return 1 - np.diff(np.sort(self.verdicts.judged, axis=1)[:, -2:])[:, 0]
+        return 1 - np.diff(np.sort(self.predictions.judged, axis=1)[:, -2:])[:, 0]
 
     def describe(self, row: int) -> tuple[str, str, float]:
-        chosen = self.verdicts.chosen[row]
-        chance = float(self.verdicts.judged[row, chosen])
-        return str(self.target[row]), self.verdicts.labels[chosen], chance
+        chosen = self.predictions.chosen[row]
+        chance = float(self.predictions.judged[row, chosen])
+        return str(self.target[row]), self.predictions.labels[chosen], chance
 
 
 def _sway(model: Any, words: np.ndarray) -> np.ndarray:

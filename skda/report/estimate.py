@@ -17,7 +17,7 @@ _SMALLEST_SPREAD = 0.05
 
 
 @dataclass(frozen=True)
-class Verdicts:
+class Predictions:
     """What three models make of each target document or token; labels are places in ``labels``.
 
     Attributes
@@ -44,12 +44,12 @@ class Verdicts:
         return _SMALLEST_SPREAD + float(np.mean(self.judged.argmax(axis=1) != self.plain))
 
 
-def estimate_accuracy(verdicts: Verdicts, n_rows: int, job: str) -> Estimate:
+def estimate_accuracy(predictions: Predictions, n_rows: int, job: str) -> Estimate:
     """The estimate and its interval, from the errors that ``experiments.estimate`` measured."""
     table = files(__package__).joinpath("estimate_errors.json").read_text("utf-8")
     measured = json.loads(table)[job]
-    accuracy = float(verdicts.chances.mean())
-    sampling = 1.645 * verdicts.chances.std() / np.sqrt(n_rows)
-    reach = float(np.hypot(measured["error_per_spread"] * verdicts.spread, sampling))
+    accuracy = float(predictions.chances.mean())
+    sampling = 1.645 * predictions.chances.std() / np.sqrt(n_rows)
+    reach = float(np.hypot(measured["error_per_spread"] * predictions.spread, sampling))
     low, high = max(0.0, accuracy - reach), min(1.0, accuracy + reach)
     return Estimate(accuracy, low, high, measured["mean_error"], measured["pairs"])

@@ -20,7 +20,7 @@ class Estimate(NamedTuple):
     n_pairs: int
 
 
-class Share(NamedTuple):
+class ClassShare(NamedTuple):
     """A label's share of the source, and its estimated share of the target."""
 
     label: str
@@ -28,7 +28,7 @@ class Share(NamedTuple):
     target: float
 
 
-class Lesson(NamedTuple):
+class ChangedWord(NamedTuple):
     """A word that the adapted model reads otherwise than the plain one, and its counts."""
 
     word: str
@@ -38,7 +38,7 @@ class Lesson(NamedTuple):
     in_target: int
 
 
-class Doubt(NamedTuple):
+class LabelingCandidate(NamedTuple):
     """A target row worth labelling, what the model makes of it, and how sure it is."""
 
     row: int
@@ -57,7 +57,7 @@ class Findings:
     distance: Distance
     estimate: Estimate
     source_accuracy: float
-    class_mix: list[Share]
+    class_mix: list[ClassShare]
     changed: float
-    lessons: list[Lesson]
-    to_label: list[Doubt]
+    lessons: list[ChangedWord]
+    to_label: list[LabelingCandidate]

@@ -141,7 +141,7 @@ def _class_mix(found: Findings) -> Markup:
     return _section("mix", heading, about, table(["Label", "Source", "Target"], rows))
 
 
-def _lessons(found: Findings) -> Markup:
+def _changed_words(found: Findings) -> Markup:
     heading = "What the adapted model learned"
     about = (
         f"It labels {_percent(found.changed, 1)} of the target's "
@@ -180,7 +180,7 @@ def render_body(found: Findings) -> Markup:
     """The report as one element, whose styles touch nothing outside it."""
     unit = "sentences" if found.is_tagging else "texts"
     sizes = f"From {found.n_source:,} labelled source {unit} and {found.n_target:,} target {unit}."
-    sections = (_advice, _shifted_words, _class_mix, _lessons, _weights, _to_label)
+    sections = (_advice, _shifted_words, _class_mix, _changed_words, _weights, _to_label)
     return element(
         "div",
         element("style", Markup(files(__package__).joinpath("page.css").read_text("utf-8"))),

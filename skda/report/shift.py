@@ -13,13 +13,13 @@ from skda.io import FilePath, write_text
 from skda.report.classifiers import ClassifierStudy
 from skda.report.distance import measure_distance
 from skda.report.estimate import estimate_accuracy
-from skda.report.findings import Doubt, Findings, Share
+from skda.report.findings import ClassShare, Findings, LabelingCandidate
 from skda.report.page import render_body, render_page
 from skda.report.study import Study
 from skda.report.taggers import TaggerStudy
 
 _FEWEST_ROWS = 10
-_LESSONS_SHOWN = 15
+_WORDS_SHOWN = 15
 _CANDIDATES = 2000
 _TOO_SIMILAR = 0.5
 
@@ -83,8 +83,8 @@ def prepare_study(source: tuple, unlabeled: Any, model: Any, seed: int) -> tuple
 
 def _worth_labelling(study: Study) -> Iterator[int]:
     """Target rows from the most doubtful down, without those that resemble an earlier one."""
-    doubts = study.doubts()
-    order = np.argsort(-doubts, kind="stable")[:_CANDIDATES]
+    uncertainty = study.uncertainty()
+    order = np.argsort(-uncertainty, kind="stable")[:_CANDIDATES]
     vectors = TfidfTransformer().fit_transform(study.counts.target)[order]
     wanted = np.diff(vectors.indptr) > 0
     for at, row in enumerate(order.tolist()):
@@ -125,18 +125,20 @@ def shift_report(
     study, rows = prepare_study(source, unlabeled, model, random_state)
     if not (study.counts.source.nnz and study.counts.target.nnz):
         raise ValueError("A report needs words in both the labelled and the unlabelled texts.")
-    verdicts, counts = study.verdicts, study.label_counts
-    shares = zip(verdicts.labels, verdicts.judged.mean(axis=0).tolist(), strict=True)
+    predictions, counts = study.predictions, study.label_counts
+    shares = zip(predictions.labels, predictions.judged.mean(axis=0).tolist(), strict=True)
     doubtful = islice(_worth_labelling(study), n_to_label)
     return ShiftReport(
         is_tagging=study.job == "tagger",
         n_source=study.counts.source.shape[0],
         n_target=len(rows),
         distance=measure_distance(study.counts, random_state),
-        estimate=estimate_accuracy(verdicts, len(rows), study.job),
+        estimate=estimate_accuracy(predictions, len(rows), study.job),
         source_accuracy=study.source_accuracy(),
-        class_mix=[Share(name, counts[name] / counts.total(), share) for name, share in shares],
-        changed=float(np.mean(verdicts.chosen != verdicts.plain)),
-        lessons=study.lessons(_LESSONS_SHOWN),
-        to_label=[Doubt(int(rows[row]), *study.describe(row)) for row in doubtful],
+        class_mix=[
+            ClassShare(name, counts[name] / counts.total(), share) for name, share in shares
+        ],
+        changed=float(np.mean(predictions.chosen != predictions.plain)),
+        lessons=study.changed_words(_WORDS_SHOWN),
+        to_label=[LabelingCandidate(int(rows[row]), *study.describe(row)) for row in doubtful],
     )

@@ -9,8 +9,8 @@ import numpy as np
 
 from skda.domains import stack_domains
 from skda.report.distance import WordCounts
-from skda.report.estimate import Verdicts
-from skda.report.findings import Lesson
+from skda.report.estimate import Predictions
+from skda.report.findings import ChangedWord
 
 
 class Study(ABC):
@@ -35,7 +35,7 @@ class Study(ABC):
 
     @property
     @abstractmethod
-    def verdicts(self) -> Verdicts:
+    def predictions(self) -> Predictions:
         """What the judge, the model and the plain one make of the target."""
 
     @abstractmethod
@@ -43,11 +43,11 @@ class Study(ABC):
         """A plain model's accuracy on held-out source rows."""
 
     @abstractmethod
-    def lessons(self, n_shown: int) -> list[Lesson]:
+    def changed_words(self, n_shown: int) -> list[ChangedWord]:
         """The words that the model reads most unlike the plain one."""
 
     @abstractmethod
-    def doubts(self) -> np.ndarray:
+    def uncertainty(self) -> np.ndarray:
         """How much each target row is worth labelling."""
 
     @abstractmethod

@@ -15,8 +15,8 @@ from skda.domains import DomainPipeline, call_inner
 from skda.metrics import token_accuracy
 from skda.recipes import make_tagger
 from skda.report.distance import WordCounts, column_totals
-from skda.report.estimate import Verdicts
-from skda.report.findings import Lesson
+from skda.report.estimate import Predictions
+from skda.report.findings import ChangedWord
 from skda.report.study import Study
 from skda.tag import CRFTagger, TokenFeatures
 
@@ -63,7 +63,7 @@ class TaggerStudy(Study):
         return WordCounts(np.array(tokens.words, dtype=object), both[:n_source], both[n_source:])
 
     @cached_property
-    def verdicts(self) -> Verdicts:
+    def predictions(self) -> Predictions:
         chosen, plain = self.chosen, encode_tags(self.plain.predict(self.target))
         is_shared = look_up(chosen.words, index_of(self.plain.classes_)) >= 0
         if is_shared[chosen.ids].mean() < _SHARED_TAGS:
@@ -79,7 +79,7 @@ class TaggerStudy(Study):
         judged = np.zeros((len(chosen.ids), len(labels)), dtype=np.float32)
         judged[:, look_up(list(self.plain.classes_), places)] = softmax(logits, axis=1)
         codes = (side.translate(look_up(side.words, places)) for side in (chosen, plain))
-        return Verdicts(list(map(str, labels)), judged, *codes)
+        return Predictions(list(map(str, labels)), judged, *codes)
 
     @cached_property
     def _held_out(self) -> tuple[float, float]:
@@ -96,28 +96,28 @@ class TaggerStudy(Study):
     def source_accuracy(self) -> float:
         return self._held_out[0]
 
-    def lessons(self, n_shown: int) -> list[Lesson]:
+    def changed_words(self, n_shown: int) -> list[ChangedWord]:
         """The words whose tag most often differs from the plain CRF's."""
-        verdicts, words = self.verdicts, self.counts.words
-        table = np.column_stack([self.target_tokens.ids, verdicts.plain, verdicts.chosen])
-        changes = Counter(map(tuple, table[verdicts.plain != verdicts.chosen].tolist()))
+        predictions, words = self.predictions, self.counts.words
+        table = np.column_stack([self.target_tokens.ids, predictions.plain, predictions.chosen])
+        changes = Counter(map(tuple, table[predictions.plain != predictions.chosen].tolist()))
         in_source, in_target = (column_totals(side).astype(int) for side in self.counts[1:])
-        names = verdicts.labels
+        names = predictions.labels
         return [
-            Lesson(words[at], names[old], names[new], int(in_source[at]), int(in_target[at]))
+            ChangedWord(words[at], names[old], names[new], int(in_source[at]), int(in_target[at]))
             for (at, old, new), _ in changes.most_common(n_shown)
         ]
 
-    def doubts(self) -> np.ndarray:
+    def uncertainty(self) -> np.ndarray:
         """Each sentence's expected errors, discounted for the work of tagging a long one."""
         lengths = self.target_tokens.lengths
         rows = np.repeat(np.arange(len(lengths)), lengths)
-        return np.bincount(rows, 1 - self.verdicts.chances, len(lengths)) / np.sqrt(lengths + 1)
+        return np.bincount(rows, 1 - self.predictions.chances, len(lengths)) / np.sqrt(lengths + 1)
 
     def describe(self, row: int) -> tuple[str, str, float]:
         """A target sentence, its most doubtful tag, and the chance that the tag is right."""
         start, end = self.target_tokens.offsets[row : row + 2]
-        chances, words = self.verdicts.chances[start:end], self.target_tokens[row]
+        chances, words = self.predictions.chances[start:end], self.target_tokens[row]
         worst = int(chances.argmin())
-        tag = self.verdicts.labels[self.verdicts.chosen[start + worst]]
+        tag = self.predictions.labels[self.predictions.chosen[start + worst]]
         return " ".join(words), f"{words[worst]}: {tag}", float(chances[worst])

@@ -40,6 +40,21 @@ def test_strict_report_equals_seqeval(seed, scheme):
     assert_same_report(span_report(true, found, mode="strict", scheme=scheme), peer)
 
 
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("prefixes", ["BILU", "BMES"])
+def test_other_letters_are_scored_as_seqeval_scores_bioes(seed, prefixes):
+    peer = classification_report(*noisy_tags(seed, "BIES"), output_dict=True)
+    assert_same_report(span_report(*noisy_tags(seed, prefixes)), peer)
+
+
+def test_strict_bilou_equals_seqeval_and_well_formed_tags_score_alike_in_both_modes():
+    sides = noisy_tags(0, "BILU")
+    strict = {"output_dict": True, "mode": "strict", "scheme": schemes.BILOU}
+    assert_same_report(span_report(*sides, mode="strict"), classification_report(*sides, **strict))
+    sides = [convert_tags(side, "BILOU").tolist() for side in sides]
+    assert_same_report(span_report(*sides), classification_report(*sides, **strict))
+
+
 @pytest.mark.parametrize("scheme", PEER_SCHEMES)
 def test_converting_keeps_the_spans(scheme):
     tags = noisy_tags(0, "BIES")[0]

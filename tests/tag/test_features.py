@@ -111,3 +111,19 @@ def test_the_plain_matrix_holds_each_tokens_dict():
     columns = [index.names().index(name) for name in expected.feature_names_]
     np.testing.assert_allclose(matrix[:, columns], expected.transform(tokens))
     assert np.count_nonzero(matrix) == np.count_nonzero(matrix[:, columns])
+
+
+@pytest.mark.parametrize(
+    "tokens",
+    [
+        [{b"a": b"x", "b": "café".encode(), b"c": 2}, {"a": "x"}],
+        [{b"d": [b"u", "v"], b"e": {b"f": b"g"}}, [b"p", "q"]],
+    ],
+)
+def test_bytes_are_read_as_crfsuite_reads_them(tokens):
+    from pycrfsuite import ItemSequence
+
+    from skda.tag.features.token_attributes import TokenAttributes
+
+    read = TokenAttributes.from_tokens(tokens)
+    assert [read.of_token(0), read.of_token(1)] == ItemSequence(tokens).items()

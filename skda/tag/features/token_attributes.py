@@ -73,16 +73,21 @@ class TokenAttributes:
         return found
 
 
+def _text(name: Any) -> str:
+    """CRFsuite works on UTF-8, so bytes and the string that they spell are one attribute."""
+    return name.decode(errors="surrogateescape") if isinstance(name, bytes) else str(name)
+
+
 def _only_pair(key: Any, value: Any) -> tuple[str, float]:
-    if isinstance(value, str):
-        return f"{key}:{value}", 1.0
+    if isinstance(value, str | bytes):
+        return f"{_text(key)}:{_text(value)}", 1.0
     if isinstance(value, tuple | frozenset):
         raise TypeError("several attributes")
     if not isinstance(value, Real | np.bool_):
         raise ValueError(f"The feature {key!r} is {value!r}; use a string, a number or a boolean.")
     if not isfinite(value) or abs(float(value)) > LARGEST_VALUE:
         raise ValueError(f"The feature {key!r} is {value}; NaN and huge values cannot be used.")
-    return str(key), float(value)
+    return _text(key), float(value)
 
 
 def _token_pairs(token: Any, prefix: str = "") -> Iterator[tuple[str, float]]:
@@ -92,10 +97,10 @@ def _token_pairs(token: Any, prefix: str = "") -> Iterator[tuple[str, float]]:
             "To tag plain tokens, put TokenFeatures before the tagger in a Pipeline."
         )
     if not isinstance(token, Mapping):
-        yield from ((f"{prefix}{name}", 1.0) for name in token)
+        yield from ((f"{prefix}{_text(name)}", 1.0) for name in token)
         return
     for key, value in token.items():
         if isinstance(value, Mapping | list | tuple | set | frozenset):
-            yield from _token_pairs(value, f"{prefix}{key}:")
+            yield from _token_pairs(value, f"{prefix}{_text(key)}:")
         else:
-            yield _only_pair(f"{prefix}{key}", value)
+            yield _only_pair(f"{prefix}{_text(key)}", value)
