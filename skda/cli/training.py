@@ -23,10 +23,9 @@ training_files = options.together(
 )
 neural_options = options.together(
     click.option("--encoder", metavar="NAME", help="A name on the Hugging Face hub, or a folder."),
+    click.option("--revision", metavar="COMMIT", help="The encoder's branch, tag or commit."),
     click.option("--frozen", is_flag=True, help="Leave the encoder as it is: quicker, less exact."),
-    click.option(
-        "--device", metavar="NAME", help="cpu, cuda, mps...  [default: a CUDA GPU if any]"
-    ),
+    click.option("--device", metavar="NAME", help="cpu, cuda, mps...  [default: a GPU if any]"),
     click.option(
         "--checkpoints",
         type=click.Path(file_okay=False),
@@ -34,6 +33,7 @@ neural_options = options.together(
         help="Save each epoch there; the same command then resumes.",
     ),
 )
+_FOR_ENCODERS = ("encoder", "revision", "frozen")
 _RECURRENT = {"tpann": "AdversarialTagger", "pgn": "ParameterGenerationTagger"}
 
 
@@ -47,13 +47,11 @@ def fit(model: Any, path: str, seed: int, **parts: Any) -> Any:
 def neural_model(method: str, encoder_class: str, given: dict[str, Any]) -> Any:
     """The neural estimator that a method names, if any. Takes its options out of ``given``."""
     names = {"encoder": "model", "checkpoints": "checkpoint_dir"}
-    values = {
-        option: given.pop(option) for option in ("encoder", "frozen", "device", "checkpoints")
-    }
+    values = {option: given.pop(option) for option in (*_FOR_ENCODERS, "device", "checkpoints")}
     values = {option: value for option, value in values.items() if value}
     kind = encoder_class if method == "encoder" else _RECURRENT.get(method)
     for option in values:
-        if kind is None or (method != "encoder" and option in ("encoder", "frozen")):
+        if kind is None or (method != "encoder" and option in _FOR_ENCODERS):
             raise click.UsageError(f"--{option} does not go with --method {method}.")
     settings = {names.get(option, option): value for option, value in values.items()}
     return kind and getattr(skda.neural, kind)(**settings)

@@ -42,3 +42,8 @@ def _rename_token_attributes(state: State) -> None:
 @migration("Tokenizer", to_format=2)
 def _keep_token_rules(state: State) -> None:
     state["split"] = "format-1"
+
+
+@migration("Pretrained", to_format=2)
+def _no_prompt_or_pooling(state: State) -> None:
+    state.update(commit=None, tokenizer_files={}, prompt="", pooling=None, n_unpooled=0)

@@ -97,8 +97,9 @@ def test_a_frozen_encoder_is_unchanged_and_embeds_each_row_once(small, rows, mon
         return forward(encoder, input_ids, **inputs)
 
     monkeypatch.setattr(transformers.BertModel, "forward", counted)
-    model = small("encoder", frozen=True, learning_rate=1e-3).fit(X, y)
+    model = small("encoder", frozen=True, learning_rate=1e-3, precision="float32").fit(X, y)
     sizes = model._prepare(Corpus.from_sentences(X)).sizes
+    del calls[0]  # the trial on loading
     assert sum(calls) == len(Windows.over(sizes[sizes > 0], model.pretrained_.window).starts)
     assert model.score(X, y) > 0.9
     original = transformers.AutoModelForMaskedLM.from_pretrained(model.model).bert.state_dict()
@@ -212,7 +213,7 @@ def test_auto_takes_the_english_model_for_english_alone(raw, expected, monkeypat
     def refuse(model, _):
         raise LookupError(model)
 
-    monkeypatch.setattr(encoder_base, "load_pretrained", refuse)
+    monkeypatch.setattr(encoder_base.Checkpoint, "find", refuse)
     texts = ["the story is great", "it is dull", *raw]
     with pytest.raises(LookupError, match=expected):
         EncoderClassifier().fit(texts, [1, 0, *[None] * len(raw)])

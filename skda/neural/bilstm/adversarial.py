@@ -124,7 +124,7 @@ class AdversarialTagger(RecurrentTagger):
         Each epoch is saved there, and the same fit of the same data resumes from it. The files
         are deleted when the fit ends.
     device : str, default="auto"
-        "auto" is a CUDA GPU if there is one. Prediction uses the CPU if the device is missing.
+        "auto" is a CUDA or Apple GPU if there is one. Prediction falls back on the CPU.
     random_state : int, RandomState or None, default=0
 
     Attributes

@@ -39,7 +39,7 @@ def run_bilstm(
     states = []
     for own, times in zip(weights, (forwards, lengths[sentence] - 1 - forwards), strict=True):
         places = torch.from_numpy(times * len(lengths) + sentence).to(
-            tokens.device, non_blocking=True
+            tokens.device, non_blocking=tokens.is_cuda
         )
         padded = tokens.new_zeros(lengths.max() * len(lengths), tokens.shape[1])
         padded = padded.index_copy(0, places, tokens).view(-1, len(lengths), tokens.shape[1])

@@ -49,6 +49,7 @@ class RecurrentTagger(NeuralTagger):
     """Word vectors and a character CNN under a BiLSTM."""
 
     _shape_parameters: tuple[str, ...] = ("hidden_size", "char_size", "char_widths", "char_filters")
+    lexicon_: Lexicon
     vectors: Any
     clusters: Any
     spelling: bool
@@ -88,7 +89,7 @@ class RecurrentTagger(NeuralTagger):
         return self.lexicon_.spell(text)
 
     def _learn(self, train_data: TrainingData, seed: int) -> None:
-        self.lexicon_: Lexicon = self._fit_lexicon(train_data, seed)
+        self.lexicon_ = self._fit_lexicon(train_data, seed)
         text = self._prepare(train_data.text)
         stages: list[Stage] = []
 

@@ -32,6 +32,7 @@ class NeuralEstimator(CachesMixin, BaseEstimator):
     checkpoint_dir: Any
     device: str
     random_state: Any
+    shape_: dict[str, Any]
 
     def set_params(self, **params: Any) -> Any:
         """Set parameters. Of a fitted model's, only ``device`` and ``precision`` act at once."""

@@ -13,16 +13,16 @@ _GENERATORS = RLock()
 
 
 def choose_device(name: str, must_exist: bool = True) -> torch.device:
-    """The named device. ``"auto"`` is a CUDA GPU where there is one, else the CPU."""
+    """The named device. ``"auto"`` is a CUDA or Apple GPU where there is one, else the CPU."""
+    present = torch.accelerator.current_accelerator(check_available=True)
     if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
+        name = present.type if present is not None and present.type in ("cuda", "mps") else "cpu"
     try:
         device = torch.device(name)
     except (RuntimeError, TypeError):
         raise ValueError(
             f'device must be "auto", "cpu", "cuda" or the like, not {name!r}.'
         ) from None
-    present = torch.accelerator.current_accelerator(check_available=True)
     if device.type == "cpu" or (
         present is not None
         and present.type == device.type
@@ -57,4 +57,6 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
 
 def to_device(module: nn.Module, values: np.ndarray) -> torch.Tensor:
     """An array as a tensor on the module's device."""
-    return torch.from_numpy(values).to(next(module.parameters()).device, non_blocking=True)
+    device = next(module.parameters()).device
+    # Only CUDA is sure to have read the array by the time that the call returns.
+    return torch.from_numpy(values).to(device, non_blocking=device.type == "cuda")

@@ -189,7 +189,7 @@ class _Run:
         ]
 
     def _update(self, step: int, n_steps: int) -> None:
-        self._check_finite(nn.utils.clip_grad_norm_(self.weights, self.settings.clip, foreach=True))
+        self._check_finite(nn.utils.clip_grad_norm_(self.weights, self.settings.clip))
         done = (step + 0.5) / (n_steps * self.stage.max_epochs)
         rate = self.stage.learning_rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
         for group in self.optimizer.param_groups:

@@ -79,6 +79,8 @@ def scorer(
 class NeuralTagger(TaggerMixin, NeuralEstimator):
     """A tagger of token lists, with a head for each domain that had labels."""
 
+    tag_sets_: list[TagSet]
+
     def fit(
         self,
         X: Any,
@@ -109,7 +111,7 @@ class NeuralTagger(TaggerMixin, NeuralEstimator):
         train_data = TrainingData(X, y, sample_weight, sample_domain, seed)
         self.surface_ = train_data.surface
         train_data.set_aside(X_val, y_val, self.validation_fraction, seed)
-        self.tag_sets_: list[TagSet] = train_data.tag_sets
+        self.tag_sets_ = train_data.tag_sets
         last = train_data.tag_sets[-1]
         self.classes_ = object_array(written_tags(last.tags, last.scheme))
         self._learn(train_data, seed)

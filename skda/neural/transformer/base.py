@@ -14,8 +14,9 @@ from skda.corpus import sample_rows
 from skda.neural.training.base import NeuralEstimator
 from skda.neural.training.hardware import seeded
 from skda.neural.training.loop import Settings, Stage, Task, Trainer
+from skda.neural.transformer.checkpoint import Checkpoint
 from skda.neural.transformer.encoder import EncoderNetwork, Pieces
-from skda.neural.transformer.pretrained import Pretrained, load_pretrained
+from skda.neural.transformer.pretrained import Pretrained, without_pooler
 
 ENGLISH, MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
 _ENGLISH_WORD = re.compile("the|and|of|to|with|that|this|you|it|for|are|not|have|be")
@@ -36,11 +37,13 @@ class EncoderEstimator(NeuralEstimator):
 
     _shape_parameters = ("frozen",)
     _tuning_rate: float
+    pretrained_: Pretrained
 
     def __init__(
         self,
         model: Any = "auto",
         *,
+        revision: str | None = None,
         frozen: bool = False,
         masked_lm: bool = True,
         self_training: bool = True,
@@ -58,6 +61,7 @@ class EncoderEstimator(NeuralEstimator):
         random_state: Any = 0,
     ) -> None:
         self.model = model
+        self.revision = revision
         self.frozen = frozen
         self.masked_lm = masked_lm
         self.self_training = self_training
@@ -98,13 +102,16 @@ class EncoderEstimator(NeuralEstimator):
                 if samples[1] and all(map(is_english, filter(None, samples)))
                 else MULTILINGUAL
             )
+        checkpoint = Checkpoint.find(model, self.revision)
         with seeded(0, torch.device("cpu")):
-            pretrained, encoder, masked = load_pretrained(model, self.max_length)
-        self.pretrained_: Pretrained = pretrained
+            masked, tokenizer, has_head = checkpoint.load()
+        encoder = without_pooler(masked.base_model)
+        self.pretrained_ = Pretrained(checkpoint, encoder, tokenizer, self.max_length)
+        can_mask = has_head and self.pretrained_.mask is not None
 
         def build() -> EncoderNetwork:
             network = self._build(encoder)
-            if masked is not None and self.masked_lm and not self.frozen:
+            if can_mask and self.masked_lm and not self.frozen:
                 network.helpers["masked"] = masked
             return network
 
@@ -116,9 +123,8 @@ class EncoderEstimator(NeuralEstimator):
     ) -> Iterator[Trainer]:
         """A trainer whose encoder has read the raw target rows or, if frozen, embedded the used."""
         settings = Settings(self.batch_tokens, self.patience, _WEIGHT_DECAY, _CLIP)
-        with self._training(
-            build, settings, seed, [data, text.ids, self.pretrained_.checksum]
-        ) as trainer:
+        fingerprint = [data, text.ids, self.pretrained_.checksum]
+        with self._training(build, settings, seed, fingerprint) as trainer:
             network: Any = trainer.network
             if self.frozen:
                 network.keep(text, np.unique(np.concatenate(used)))
@@ -155,5 +161,7 @@ class EncoderEstimator(NeuralEstimator):
     def _check_parameters(self) -> None:
         self._check_integers(1, "raw_tokens")
         self._check_integers(8, "max_length")
+        if self.revision is not None and self.model == "auto":
+            raise ValueError("revision belongs to one model. Name the model too.")
         if self.precision not in _PRECISIONS:
             raise ValueError(f"precision must be one of {_PRECISIONS}, not {self.precision!r}.")

@@ -18,6 +18,7 @@ from skda.neural.training.data import SOURCE_INDEX, TARGET_INDEX, hold_out
 from skda.neural.training.hardware import to_device
 from skda.neural.training.loop import Task
 from skda.neural.transformer.base import EncoderEstimator
+from skda.neural.transformer.checkpoint import POOLINGS, Checkpoint
 from skda.neural.transformer.encoder import Pieces
 
 _PIECES_AT_ONCE = 2000
@@ -47,10 +48,54 @@ def _surest(chances: np.ndarray) -> np.ndarray:
 
 
 class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
-    """A softmax over a pretrained encoder's mean state, adapted to the target.
+    """A softmax over a pretrained encoder's vector for a text, adapted to the target.
 
-    It has :class:`EncoderTagger`'s parameters and stages, and takes raw text. Of a text longer
-    than the window, fine-tuning reads the start and the end; all else reads the whole.
+    It takes raw text, and has :class:`EncoderTagger`'s stages. Of a text longer than the window,
+    fine-tuning reads the start and the end; all else reads the whole.
+
+    Parameters
+    ----------
+    model : str or path-like, default="auto"
+        A name on the Hugging Face hub, or a folder. "auto" is RoBERTa base where both domains'
+        text is English, and XLM-RoBERTa base otherwise, or if there is no target text. Code that
+        comes with a model is never run.
+    revision : str, default=None
+        A branch, tag or commit on the hub. ``pretrained_.commit`` records what was read.
+    prompt : str, default="auto"
+        Stands before each text. "auto" is a sentence encoder's own, such as E5's ``"query: "``.
+    pooling : {"auto", "mean", "cls", "max"} or None, default="auto"
+        Over the last layer, as in sentence-transformers. "auto" is the model's own if it has one.
+        ``None`` is the mean of the text's pieces, in a frozen encoder over its upper layers.
+    frozen : bool, default=False
+        Whether to leave the encoder as it is, embed the text once, and train only the head.
+    masked_lm : bool, default=True
+        Whether to go on pretraining on the target's text. Left out if the encoder is frozen, or
+        its checkpoint has no language-model head.
+    self_training : bool, default=True
+        Whether to learn from its own pseudo-labels, where the target has no labels.
+    raw_tokens : int, default=100_000
+        How many word pieces of the target's text each of those two stages samples.
+    labeled_tokens : int, default=450_000
+        The last labels get as many passes as come nearest to this many pieces, and at least one.
+    max_epochs : int, default=20
+        The most passes over them; a frozen encoder's head gets them all.
+    max_length : int, default=256
+        The window in pieces, if the encoder's own is no smaller.
+    learning_rate : float or "auto", default="auto"
+        The encoder's peak; the head's is higher. "auto" is 2e-5, or 5e-5 if frozen.
+    batch_tokens : int, default=500
+        About how many pieces a batch holds.
+    validation_fraction : float, default=0.0
+        The share of the labelled rows that is held out to choose the best epoch.
+    patience : int, default=10
+        Training stops after this many epochs with no better score on those rows.
+    precision : {"auto", "float32", "bfloat16"}, default="auto"
+        "auto" is bfloat16 where the hardware has it. The weights are always float32.
+    checkpoint_dir : path-like, default=None
+        Each epoch is saved there, and the same fit resumes from it.
+    device : str, default="auto"
+        "auto" is a CUDA or Apple GPU if there is one.
+    random_state : int, RandomState or None, default=0
 
     Attributes
     ----------
@@ -66,6 +111,51 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
     """
 
     _tuning_rate = 2e-5  # a batch holds only a few labels, so a tagger's rate is too noisy
+
+    def __init__(
+        self,
+        model: Any = "auto",
+        *,
+        revision: str | None = None,
+        prompt: str = "auto",
+        pooling: str | None = "auto",
+        frozen: bool = False,
+        masked_lm: bool = True,
+        self_training: bool = True,
+        raw_tokens: int = 100_000,
+        labeled_tokens: int = 450_000,
+        max_epochs: int = 20,
+        max_length: int = 256,
+        learning_rate: Any = "auto",
+        batch_tokens: int = 500,
+        validation_fraction: float = 0.0,
+        patience: int = 10,
+        precision: str = "auto",
+        checkpoint_dir: Any = None,
+        device: str = "auto",
+        random_state: Any = 0,
+    ) -> None:
+        super().__init__(
+            model=model,
+            revision=revision,
+            frozen=frozen,
+            masked_lm=masked_lm,
+            self_training=self_training,
+            raw_tokens=raw_tokens,
+            labeled_tokens=labeled_tokens,
+            max_epochs=max_epochs,
+            max_length=max_length,
+            learning_rate=learning_rate,
+            batch_tokens=batch_tokens,
+            validation_fraction=validation_fraction,
+            patience=patience,
+            precision=precision,
+            checkpoint_dir=checkpoint_dir,
+            device=device,
+            random_state=random_state,
+        )
+        self.prompt = prompt
+        self.pooling = pooling
 
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
@@ -87,6 +177,7 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
             weights[codes < 0] *= weights[codes >= 0].mean() / weights[codes < 0].mean()
         sides = texts[~target], texts[target]
         build = self._load([[t[:200] for t in side[:: len(side) // 500 + 1]] for side in sides])
+        self._follow_sentence_encoder()
         text = self._prepare(texts.tolist())
         text = text if self.frozen else self._shortened(text)
         labeled = {
@@ -133,6 +224,22 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array, tags.input_tags.string = False, True
         return tags
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        if not isinstance(self.prompt, str):
+            raise ValueError(f'prompt must be "auto" or a text, not {self.prompt!r}.')
+        if self.pooling not in (choices := ("auto", *POOLINGS, None)):
+            raise ValueError(f"pooling must be one of {choices}, not {self.pooling!r}.")
+
+    def _follow_sentence_encoder(self) -> None:
+        checkpoint = Checkpoint(self.pretrained_.name, self.pretrained_.commit)
+        pooling, pools_prompt = checkpoint.pooling()
+        self.pretrained_.read_documents(
+            checkpoint.prompt() if self.prompt == "auto" else self.prompt,
+            pooling if self.pooling == "auto" else self.pooling,
+            pools_prompt,
+        )
 
     def _heads(self, width: int, lr_scale: float) -> nn.Module:
         layer = nn.Linear(width, len(self.classes_))

@@ -1,5 +1,7 @@
 """A pretrained encoder as a network that gives a vector for each word or document."""
 
+import warnings
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from skda.corpus import cut_evenly, offsets_from, select_rows
 from skda.neural.bilstm.tokens import dropout
 from skda.neural.training import batches
 from skda.neural.training.hardware import has_bfloat16, to_device
+from skda.neural.transformer.checkpoint import try_out
 from skda.neural.transformer.pretrained import Pretrained
 
 _PIECES_AT_ONCE = 2048
@@ -58,7 +61,7 @@ class Windows(NamedTuple):
 
 
 class EncoderNetwork(nn.Module):
-    """A unit's vector is the mean of its pieces' states."""
+    """A unit's vector is the mean of its pieces' states, unless the encoder has its own pooling."""
 
     def __init__(
         self, encoder: Any, pretrained: Pretrained, heads: nn.Module, frozen: bool, precision: str
@@ -129,18 +132,35 @@ class EncoderNetwork(nn.Module):
         sums = self.center.new_zeros(len(counts), len(self.center))
         sizes = windows.ends - windows.starts
         for batch in batches.by_length(np.arange(len(sizes)), sizes, _PIECES_AT_ONCE):
-            inputs, places, pieces = self._padded(text.ids, Windows(*(x[batch] for x in windows)))
-            states = self._states(inputs).flatten(0, 1).index_select(0, to_device(self, places))
-            sums.index_add_(0, to_device(self, units[pieces]), states.float())
+            own = Windows(*(x[batch] for x in windows))
+            inputs, places, pieces = self._padded(text.ids, own)
+            states = self._states(inputs).float()
+            if self.pretrained.pooling is None:
+                states = states.flatten(0, 1).index_select(0, to_device(self, places))
+            else:  # each window of a document counts by its core
+                pieces, cores = own.core_starts, to_device(self, own.core_ends - own.core_starts)
+                states = self._pooled(states, inputs["attention_mask"]) * cores[:, None]
+            sums.index_add_(0, to_device(self, units[pieces]), states)
         return sums / to_device(self, counts)[:, None]
+
+    def _pooled(self, states: torch.Tensor, seen: torch.Tensor) -> torch.Tensor:
+        """Each window's vector, as sentence-transformers makes it."""
+        if self.pretrained.pooling == "cls":
+            return states[:, 0]
+        first = self.pretrained.n_unpooled
+        states, seen = states[:, first:], seen[:, first:, None]
+        if self.pretrained.pooling == "max":
+            return states.masked_fill(seen == 0, -torch.inf).amax(dim=1)
+        return (states * seen).sum(dim=1) / seen.sum(dim=1)
 
     def _states(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
         with self._autocast():
-            if not self.frozen:
+            if not self.frozen or self.pretrained.pooling:
                 return self.encoder(**inputs).last_hidden_state
             # Untuned, the last layer serves pretraining more than it serves a new task.
             layers = self.encoder(**inputs, output_hidden_states=True).hidden_states
-            return torch.stack(layers[len(layers) // 2 :]).mean(dim=0)
+            length = inputs["input_ids"].shape[1]  # some encoders pad to whole blocks
+            return torch.stack([x[:, :length] for x in layers[len(layers) // 2 :]]).mean(dim=0)
 
     def _padded(self, ids: np.ndarray, windows: Windows) -> tuple[dict, np.ndarray, np.ndarray]:
         """The encoder's inputs; where the cores' pieces stand in them, and in ``ids``."""
@@ -159,6 +179,18 @@ class EncoderNetwork(nn.Module):
         return inputs, np.flatnonzero(core), pieces[core]
 
     def _autocast(self) -> torch.autocast:
+        return torch.autocast(self.center.device.type, torch.bfloat16, enabled=self._uses_bfloat16)
+
+    @cached_property
+    def _uses_bfloat16(self) -> bool:
         device = self.center.device
-        wanted = self.precision == "bfloat16" or (self.precision == "auto" and has_bfloat16(device))
-        return torch.autocast(device.type, torch.bfloat16, enabled=wanted)
+        if self.precision == "float32" or (self.precision == "auto" and not has_bfloat16(device)):
+            return False
+        try:
+            with torch.autocast(device.type, torch.bfloat16, cache_enabled=False):
+                try_out(self.encoder)
+        except RuntimeError:  # as in DeBERTa v1, whose mask is float32's least number
+            if self.precision == "bfloat16":
+                warnings.warn("This encoder cannot run in bfloat16, so uses float32.", stacklevel=1)
+            return False
+        return True

@@ -1,12 +1,12 @@
 """A Hugging Face encoder's shape and tokeniser, in a form that a model file can hold."""
 
 import json
-import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import joblib
@@ -14,16 +14,13 @@ import numpy as np
 import torch
 import transformers
 from tokenizers import Tokenizer
-from transformers.utils import logging
 
 from skda._caches import CachesMixin
-from skda._progress import progress
 from skda.corpus import offsets_from
+from skda.neural.transformer.checkpoint import Checkpoint, quietly, safe_config
 
 _TEXTS_AT_ONCE = 1000
 _SURROGATES = re.compile("[\ud800-\udfff]")
-# Settings with which a configuration could ask for code from elsewhere.
-_UNSAFE_SETTING = re.compile("^_|implementation|auto_map|quantization|custom")
 
 
 class Pretrained(CachesMixin):
@@ -32,19 +29,37 @@ class Pretrained(CachesMixin):
     Attributes
     ----------
     name : str
+    commit : str or None
+        On the hub; ``None`` for a folder.
+    prompt : str
+        What stands before the text in each window.
+    pooling : {"mean", "cls", "max"} or None
+        How a sentence encoder makes a window one vector.
     window : int
-        The most pieces that it reads at once, its own marks aside.
+        The most pieces that it reads at once, its own marks and prompt aside.
     before, after : list of int
-        The marks around each window.
+        The marks and prompt around each window.
     """
 
-    def __init__(self, name: str, encoder: Any, tokenizer: Any, max_length: int) -> None:
-        self.name, config = name, encoder.config
+    config_json: str
+    tokenizer_json: str | None
+    tokenizer_files: dict[str, bytes]  # of a tokeniser that is written in Python
+    padding: int
+    unknown: int
+    marks: list[int]
+    n_unpooled: int  # the first pieces of a window, where the prompt does not count
+
+    def __init__(
+        self, checkpoint: Checkpoint, encoder: Any, tokenizer: Any, max_length: int
+    ) -> None:
+        (self.name, self.commit), config = checkpoint, encoder.config
         self.checksum = joblib.hash(
             [w.detach().flatten()[:64].numpy() for w in encoder.parameters()]
         )
         self.config_json = config.to_json_string(use_diff=False)
-        self.tokenizer_json = tokenizer.backend_tokenizer.to_str()
+        compiled = getattr(tokenizer, "backend_tokenizer", None)
+        self.tokenizer_json = compiled and compiled.to_str()
+        self.tokenizer_files = {} if compiled else checkpoint.tokenizer_files(tokenizer)
         marked = tokenizer("a", return_special_tokens_mask=True)
         text = np.flatnonzero(np.equal(marked["special_tokens_mask"], 0))
         self.before, self.after = (
@@ -52,17 +67,28 @@ class Pretrained(CachesMixin):
             marked["input_ids"][text[-1] + 1 :],
         )
         self.padding, self.mask = tokenizer.pad_token_id or 0, tokenizer.mask_token_id
-        self.unknown = tokenizer.unk_token_id or self.padding
+        self.unknown = self.padding if tokenizer.unk_token_id is None else tokenizer.unk_token_id
         self.n_pieces, self.marks = tokenizer.vocab_size, list(tokenizer.all_special_ids)
         # RoBERTa's family spends two of its positions on padding.
         positions = getattr(config, "max_position_embeddings", max_length + 2) - 2
         longest = min(max_length, tokenizer.model_max_length, positions)
         self.window = longest - len(self.before) - len(self.after)
+        self.prompt, self.n_unpooled = "", 0
+        self.pooling: str | None = None
+
+    def read_documents(self, prompt: str, pooling: str | None, pools_prompt: bool) -> None:
+        """Read whole texts, as a sentence encoder was trained to."""
+        (pieces,) = self._encode([prompt.rstrip(" ")])  # the space goes with the next word
+        if len(pieces) > self.window // 2:
+            raise ValueError(f"The prompt {prompt!r} fills most of a window. Raise max_length.")
+        self.prompt, self.pooling = prompt, pooling
+        self.before, self.window = self.before + pieces, self.window - len(pieces)
+        self.n_unpooled = len(self.before) if pieces and not pools_prompt else 0
 
     def build(self) -> Any:
         """The encoder, with random weights. It needs no network and no cache."""
-        config = _safe_config(json.loads(self.config_json))
-        return _without_pooler(
+        config = safe_config(json.loads(self.config_json))
+        return without_pooler(
             transformers.AutoModel.from_config(config, trust_remote_code=False, dtype=torch.float32)
         )
 
@@ -73,8 +99,7 @@ class Pretrained(CachesMixin):
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             # The space makes a word's pieces those that it has inside a sentence.
             batch = [" " + _SURROGATES.sub("", t) for t in texts[start : start + _TEXTS_AT_ONCE]]
-            found = self._tokenizer.encode_batch_fast(batch, add_special_tokens=False)
-            rows = [encoding.ids or [self.unknown] for encoding in found]
+            rows = [pieces or [self.unknown] for pieces in self._encode(batch)]
             parts.append(np.fromiter(chain.from_iterable(rows), dtype=np.int32))
             lengths += map(len, rows)
         ids = np.concatenate(parts)
@@ -82,81 +107,33 @@ class Pretrained(CachesMixin):
         return ids, offsets_from(lengths)
 
     @cached_property
-    def _tokenizer(self) -> Tokenizer:
-        tokenizer = Tokenizer.from_str(self.tokenizer_json)
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        tokenizer.encode_special_tokens = True  # a user's "[SEP]" is text
-        return tokenizer
+    def _encode(self) -> Callable[[list[str]], list[list[int]]]:
+        """Gives each text's pieces, without marks. A user's "[SEP]" is text."""
+        if self.tokenizer_json is None:
+            options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
+            tokenizer = self._python_tokenizer()
+            return lambda texts: tokenizer(texts, **options)["input_ids"]
+        compiled = Tokenizer.from_str(self.tokenizer_json)
+        compiled.no_padding()
+        compiled.no_truncation()
+        compiled.encode_special_tokens = True
+        return lambda texts: [
+            found.ids for found in compiled.encode_batch_fast(texts, add_special_tokens=False)
+        ]
+
+    def _python_tokenizer(self) -> Any:
+        with TemporaryDirectory() as folder:
+            for name, content in self.tokenizer_files.items():
+                Path(folder, Path(name).name).write_bytes(content)
+            config = safe_config(json.loads(self.config_json))
+            with quietly():
+                return transformers.AutoTokenizer.from_pretrained(
+                    folder, config=config, trust_remote_code=False
+                )
 
 
-def load_pretrained(model: Any, max_length: int) -> tuple[Pretrained, Any, Any]:
-    """A description, the encoder, and its masked language model if the checkpoint has one."""
-    name = os.fspath(model)
-    try:
-        with _quietly():
-            settings = transformers.PreTrainedConfig.get_config_dict(name)[0]
-            config = _safe_config(settings)
-            tokenizer = transformers.AutoTokenizer.from_pretrained(
-                name, config=config, trust_remote_code=False
-            )
-            masked, report = transformers.AutoModelForMaskedLM.from_pretrained(
-                name,
-                config=config,
-                trust_remote_code=False,
-                dtype=torch.float32,
-                output_loading_info=True,
-            )
-    except (OSError, ValueError, RuntimeError) as error:
-        raise ValueError(
-            f"Cannot load the encoder {name!r}. Give the name of a model on the Hugging Face hub, "
-            "which needs a network the first time, or a folder that holds one. "
-            f"The cause: {str(error).partition(chr(10))[0]}"
-        ) from None
-    missing = set(report["missing_keys"])
-    if any(
-        key.startswith(f"{masked.base_model_prefix}.") and "pooler" not in key for key in missing
-    ):
-        raise ValueError(f"The encoder {name!r} lacks some of its weights.")
-    if not hasattr(tokenizer, "backend_tokenizer") or len(tokenizer) <= len(
-        tokenizer.all_special_ids
-    ):
-        raise ValueError(f"The encoder {name!r} has no tokeniser file, such as tokenizer.json.")
-    description = Pretrained(name, masked.base_model, tokenizer, max_length)
-    can_mask = not missing and description.mask is not None
-    return description, _without_pooler(masked.base_model), masked if can_mask else None
-
-
-def _safe_config(settings: dict) -> Any:
-    """A configuration of one of transformers' own encoders."""
-    settings = {key: value for key, value in settings.items() if not _UNSAFE_SETTING.search(key)}
-    kind = settings.pop("model_type", None)
-    if kind not in transformers.CONFIG_MAPPING:
-        raise ValueError(
-            "it has no config.json of a built-in architecture, and no code is fetched."
-        )
-    config = transformers.AutoConfig.for_model(kind, **settings)
-    if config.is_encoder_decoder or type(config) not in transformers.MODEL_FOR_MASKED_LM_MAPPING:
-        raise ValueError(f"{kind} is not an encoder like BERT or RoBERTa.")
-    return config
-
-
-def _without_pooler(encoder: Any) -> Any:
-    if hasattr(encoder, "pooler"):
-        encoder.pooler = None
+def without_pooler(encoder: Any) -> Any:
+    """Its weights are never used, and a masked language model's checkpoint has none."""
+    if getattr(encoder, "pooler", None) is not None:
+        encoder.pooler = torch.nn.Identity()
     return encoder
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Without transformers' report on unused weights, and with bars only if skda shows its own."""
-    level, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    if bars and progress("").disable:
-        logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(level)
-        if bars:
-            logging.enable_progress_bar()

@@ -28,6 +28,8 @@ class EncoderTagger(EncoderEstimator, NeuralTagger):
         A name on the Hugging Face hub, or a folder. "auto" is RoBERTa base where both domains'
         text is English, and XLM-RoBERTa base otherwise, or if there is no target text. Code that
         comes with a model is never run.
+    revision : str, default=None
+        A branch, tag or commit on the hub. ``pretrained_.commit`` records what was read.
     frozen : bool, default=False
         Whether to leave the encoder as it is, embed the text once, and train only the head.
     masked_lm : bool, default=True
@@ -43,7 +45,7 @@ class EncoderTagger(EncoderEstimator, NeuralTagger):
     max_length : int, default=256
         The window in pieces, if the encoder's own is no smaller.
     learning_rate : float or "auto", default="auto"
-        The encoder's peak; the head's is higher. "auto" is 5e-5, or 2e-5 to fine-tune a classifier.
+        The encoder's peak; the head's is higher. "auto" is 5e-5.
     precision : {"auto", "float32", "bfloat16"}, default="auto"
         "auto" is bfloat16 where the hardware has it. The weights are always float32.
     batch_tokens, validation_fraction, patience, checkpoint_dir, device, random_state
