@@ -77,7 +77,7 @@ FORMS = {
 }
 
 
-@pytest.mark.filterwarnings("error", "ignore:.*read it as")
+@pytest.mark.filterwarnings("error", "ignore:.*(read it as|left out the title)")
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_gives_the_clean_result(file, name):
     path = file(FORMS[name], name)
@@ -110,10 +110,19 @@ def test_numbers_are_the_same_labels_in_every_form(file):
 
 
 def test_an_unknown_header_is_recognised_and_can_be_overruled(file):
-    path = file(table([("Anliegen", "Gruppe"), *ROWS]))
+    path = file(table([("Anliegen", "Gruppe"), *[*ROWS[:2], *ROWS[3:]] * 3]))
     with pytest.warns(InputWarning, match="--no-header"):
-        assert read_labeled(path) == CLEAN
-    assert read_labeled(path, header=False)[0] == ["Anliegen", *CLEAN[0]]
+        assert read_labeled(path)[0][0] == CLEAN[0][0]
+    assert read_labeled(path, header=False)[0][0] == "Anliegen"
+
+
+def test_a_first_row_that_may_be_a_document_is_not_dropped(file):
+    path = file(table([("Anliegen", "Gruppe"), *ROWS]))
+    with pytest.raises(InputError, match=r"line 1: .*--header or --no-header"):
+        read_labeled(path)
+    assert read_labeled(path, header=True) == read_labeled(path, "Anliegen") == CLEAN
+    with pytest.warns(InputWarning, match="--header"):
+        assert read_texts(path) == ["Anliegen", *CLEAN[0]]
 
 
 def test_a_label_that_is_also_a_column_name_makes_no_header(file):

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from skda import io
 from skda.io.tables.delimited import iter_records
 from skda.io.tables.json_records import iter_json_records
-from skda.io.tables.writer import inert, write_table
+from skda.io.tables.rows import guarded
+from skda.io.tables.writer import write_table
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 awkward = st.text(',;"\n\\ab é中={}[]', max_size=12).map(lambda text: f"x{text}y")
@@ -72,13 +73,13 @@ def test_links(folder, links):
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+cmd", "-2+3", "@SUM(A1)", " =1", "\t1", "\r1", "＝1"])
-def test_formulas_are_made_inert(text):
-    assert inert(text) == f"'{text}"
+def test_formulas_are_made_guarded(text):
+    assert guarded(text) == f"'{text}"
 
 
 @pytest.mark.parametrize("text", ["-1", "+1", "-1,200.5", "-1e-05", "a=b", ""])
 def test_numbers_and_text_are_left_alone(text):
-    assert inert(text) == text
+    assert guarded(text) == text
 
 
 PIECES = [*(bytes([byte]) for byte in b'\0\t\n\r ",;#_-[]{}:1\xff\xc3'), b"\n\n", b"-DOCSTART-"]

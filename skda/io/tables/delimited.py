@@ -1,6 +1,7 @@
 """CSV and its relatives: the delimiter, and records that may run over several lines."""
 
 import csv
+import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -14,6 +15,7 @@ from skda.io.text.errors import FilePath, InputError
 # In order of preference: prose holds commas often, semicolons seldom and tabs hardly ever.
 DELIMITERS = "\t;,|"
 NO_DELIMITER = "\0"
+_SPACED_QUOTE = re.compile(' +"')
 _SAMPLE_RECORDS = 200
 
 
@@ -29,27 +31,38 @@ def iter_records(lines: Iterable[str], delimiter: str, path: FilePath) -> Iterat
 
     def next_line() -> str:
         taken.append(waiting.popleft() if waiting else next(numbered))
-        return taken[-1][1] + "\n"
+        return line if (line := taken[-1][1]).endswith(("\r", "\n")) else line + "\n"
+
+    def parse(reader: Iterator[list[str]]) -> list[str] | None:
+        waiting.extendleft(reversed(taken))
+        taken.clear()
+        try:
+            return next(reader)
+        except csv.Error:
+            return None
 
     # Unlike a generator, this goes on after the file's end, for lines that were put back.
     feed = map(call, repeat(next_line))
-    reader = csv.reader(feed, delimiter=delimiter, strict=True, skipinitialspace=True)
+    exact = csv.reader(feed, delimiter=delimiter, strict=True)
+    spaced = csv.reader(feed, delimiter=delimiter, strict=True, skipinitialspace=True)
     width = 0  # of the last record
     while item := (waiting.popleft() if waiting else next(numbered, None)):
-        number, line = item
+        number, line = item[0], item[1].rstrip("\r\n")
         if '"' not in line:
             yield (row := Row(number, line.split(delimiter)))
             width = len(row.cells) if line else width
             continue
-        waiting.appendleft(item)
-        taken.clear()
-        try:
-            cells = next(reader)
-        except csv.Error:
-            cells = None
+        taken[:] = [item]
+        cells = parse(exact)
+        # A space is part of its cell, but for one that people type before an opening quote.
+        if ' "' in line and (cells is None or any(map(_SPACED_QUOTE.match, cells))):
+            other = parse(spaced)
+            is_same = [*map(str.lstrip, other or ())] == [*map(str.lstrip, cells or ())]
+            is_exact = not other or is_same or len(cells or ()) == width != len(other)
+            cells = parse(exact) if is_exact else other
         if len(taken) > 1 and delimiter == "\t":
             # Much TSV is written with no quoting: lines that each have their tabs are rows.
-            tabs = {text.count("\t") for _, text in taken if text}
+            tabs = {text.count("\t") for _, text in taken if text.strip("\r\n")}
             fits_better = cells is not None and len(cells) == width and tabs != {width - 1}
             if cells is None or (len(tabs) == 1 and tabs != {0} and not fits_better):
                 cells = None
@@ -85,7 +98,7 @@ def find_delimiter(lines: list[str], has_header: Callable[[list[Row]], bool]) ->
         widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
         if widths:
             evenness = max(widths.values()) / len(rows)
-            scores[delimiter] = (has_header([row for row in rows if len(row.cells) > 1]), evenness)
+            scores[delimiter] = (has_header(rows), evenness)
     best = max(scores, key=scores.__getitem__, default=NO_DELIMITER)
     named, evenness = scores.get(best, (False, 0))
     if named:

@@ -5,36 +5,52 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skda.io.tables.rows import Row
-from skda.io.text.errors import warn
-from skda.io.text.lines import iter_lines
-from skda.io.text.source import Source
+from skda.io.text.errors import InputError, warn
+from skda.io.text.source import Source, suffix_of
 
 _LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
+_BRAT_SETTINGS = {"annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf"}
+_TABLES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet", ".conll", ".conllu"}
 _MOST_WARNINGS = 3
 
 
-def folder_rows(source: Source) -> Iterator[Row]:
-    """A row for each file, whose label is the folder at the top that holds it."""
+def folder_rows(source: Source, as_plain_text: bool) -> Iterator[Row]:
+    """A row for each file's own text, whose label is the folder at the top that holds it."""
     root = Path(source.path)
-    n_warnings = 0
-    for number, path in enumerate(_walk(root, ()), 1):
+    n_warnings, tables, number = 0, [], 0
+    for path in _walk(root, ()):
         name = path.relative_to(root)
+        if suffix_of(path) in _TABLES and not as_plain_text:
+            tables.append(name.as_posix())
+            continue
         # Thousands of files may each have their encoding to report.
         with warnings.catch_warnings(record=True, action="always") as caught:
-            text = "\n".join(iter_lines(path, encoding=source.encoding))
+            file = Source(path, source.encoding)
+            if not as_plain_text:
+                file.refuse_markup(but_html=True)
+            text = "".join(file.pieces(as_written=True))
         n_warnings += len(caught)
         if caught and n_warnings <= _MOST_WARNINGS:
             warnings.warn(caught[0].message, stacklevel=2)
-        yield Row(number, [name.as_posix(), text, name.parts[0] if name.parts[1:] else None])
+        cells = [name.as_posix(), text, name.parts[0] if name.parts[1:] else None]
+        yield Row(number := number + 1, cells)
     if n_warnings > _MOST_WARNINGS:
         warn(root, f"{n_warnings - _MOST_WARNINGS:,} more of its files are not UTF-8.")
+    if tables:
+        found = f"{len(tables):,} table(s), such as {tables[0]}"
+        remedy = "Give a table by its own name, or if each is a document, --input-format lines."
+        if len(tables) >= number:
+            raise InputError(root, f"it holds {found}. {remedy}")
+        warn(root, f"left out {found}. {remedy}")
 
 
 def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
     if folder.resolve() in above:  # a link back up
         return
     for path in sorted(folder.iterdir()):
-        if path.name.startswith((".", "~$")) or path.name.lower() in _LITTER:
+        name = path.name.lower()
+        is_brat = name in _BRAT_SETTINGS or suffix_of(name) in (".ann", ".a1", ".a2")
+        if name.startswith((".", "~$")) or name in _LITTER or is_brat:
             continue
         if path.is_dir():
             yield from _walk(path, (*above, folder.resolve()))

@@ -1,14 +1,13 @@
 """Labels from a table's cells: one a row, or for multi-label data a list."""
 
 import ast
-import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
-from skda.io.tables.rows import Row, as_text
+from skda.io.tables.rows import as_text, is_missing
 from skda.io.text.errors import FilePath, InputError, quoted
 from skda.io.text.labels import check_spellings, common_spellings, label_key, refuse_doubtful
 
@@ -21,7 +20,7 @@ _NO = {"0", "0.0", "false", "no", "n"}
 
 def label_cell(value: Any) -> LabelCell:
     """A value of any table as a label cell. Raises ValueError if it can be none."""
-    if value is None or value is ... or value != value:
+    if is_missing(value):
         return None
     if isinstance(value, dict):
         if isinstance(value.get("choices"), list):  # Label Studio's short export
@@ -38,10 +37,9 @@ def _mark(value: Any) -> str:
     return as_text(value).strip().lower()
 
 
-def indicator_columns(rows: Sequence[Row], columns: Iterable[int]) -> list[int]:
-    """The columns that hold only 0 and 1, or other words for yes and no."""
-    marks = {at: {_mark(row.cell(at)) for row in rows} - {""} for at in columns}
-    return [at for at, found in marks.items() if found <= _YES | _NO]
+def is_indicator(values: Iterable) -> bool:
+    """Whether a column holds only 0 and 1, or other words for yes and no."""
+    return set(map(_mark, values)) <= {"", *_YES, *_NO}
 
 
 def marked(names: Sequence[str], values: Sequence) -> tuple[str, ...] | None:
@@ -57,13 +55,6 @@ def marked(names: Sequence[str], values: Sequence) -> tuple[str, ...] | None:
 def says_no(values: Iterable) -> bool:
     """Whether any of some marks is a 0, so that an empty cell need not stand for one."""
     return not _NO.isdisjoint(map(_mark, values))
-
-
-def joined(labels: Sequence) -> str:
-    """Several labels as one cell: with commas, or in JSON where that could not be read back."""
-    texts = list(map(as_text, labels))
-    is_plain = not any(mark in text for text in texts for mark in f"{_SEPARATORS}[")
-    return ",".join(texts) if is_plain else json.dumps(texts, ensure_ascii=False)
 
 
 def _listed(cell: LabelCell) -> LabelCell:

@@ -1,6 +1,7 @@
 """Rows from the sheets of an .xlsx file."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
@@ -12,6 +13,14 @@ from skda.io.tables.rows import Row, as_text, peek
 from skda.io.text import limits
 from skda.io.text.errors import FilePath, InputError, quoted
 from skda.io.text.labels import label_key
+
+# openpyxl undoes the escape of an underscore in some strings, and writes none itself, so only
+# what XML cannot hold is surely escaped: my_x0041_var is a name.
+_ESCAPE = re.compile(r"_x(00[01][0-9A-F]|FFF[EF]|005F(?=_x[0-9A-F]{4}_))_", re.IGNORECASE)
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text
 
 
 @contextmanager
@@ -69,11 +78,9 @@ def _read_sheets(content: bytes, path: FilePath) -> dict[str, Iterator[Row]]:
 
 
 def _iter_rows(sheet: Any, path: FilePath) -> Iterator[Row]:
-    from openpyxl.utils.escape import unescape
-
     with _reading(path):
         sheet.reset_dimensions()  # the stated ones are often wrong
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
             if number > limits.SHEET_ROWS:
                 raise InputError(path, f"a sheet cannot have over {limits.SHEET_ROWS:,} rows.")
-            yield Row(number, [unescape(v) if isinstance(v, str) else v for v in values])
+            yield Row(number, [_unescaped(v) if isinstance(v, str) else v for v in values])

@@ -1,38 +1,33 @@
-"""Rows written as CSV, TSV, JSON or .xlsx, in which users' text stays text."""
+"""Rows written as CSV, TSV, JSON, Parquet or .xlsx, in which users' text stays text."""
 
 import csv
 import io
-import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, time, timedelta
+from decimal import Decimal
 from itertools import count
 from types import SimpleNamespace
 from typing import Any
 
 from skda.io.tables.delimited import NO_DELIMITER
 from skda.io.tables.formats import Table
-from skda.io.tables.label_cells import joined
-from skda.io.tables.rows import Row, as_text
+from skda.io.tables.parquet import write_parquet
+from skda.io.tables.rows import Labels, Row, as_json, as_text, guarded, is_missing
 from skda.io.text import limits
 from skda.io.text.errors import FilePath, InputError, quoted
 from skda.io.text.output import write_bytes, write_text
 from skda.io.text.source import suffix_of
 
-OUTPUT_FORMS = ("csv", "tsv", "jsonl", "json", "xlsx")
-_FORMULA = re.compile(r"[\t\r]|\s*[=+@＝＋＠－-]")
-_NUMBER = re.compile(r" *[-+]?(?:[0-9]+(?:[.,][0-9]+)*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?%?|-")
+OUTPUT_FORMS = ("csv", "tsv", "jsonl", "json", "xlsx", "parquet")
 _CELL_CHARACTERS = 32_767  # as in Excel
 
 
 def form_of_name(path: FilePath) -> str | None:
     """The form of table that a file's name asks for, if any."""
-    form = suffix_of(path).removeprefix(".").replace("ndjson", "jsonl")
+    form = suffix_of(path).removeprefix(".")
+    form = {"ndjson": "jsonl", "pq": "parquet", "tab": "tsv"}.get(form, form)
     return form if form in OUTPUT_FORMS else None
-
-
-def inert(text: str) -> str:
-    """Text with an apostrophe before it, if a spreadsheet would take it for a formula."""
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def write_table(
@@ -45,6 +40,8 @@ def write_table(
     """Write rows as they come, atomically. CSV, TSV and .xlsx have no header if no names."""
     if form in ("jsonl", "json"):
         write_json(path, (dict(zip(names, row, strict=True)) for row in rows), form == "json")
+    elif form == "parquet":
+        write_parquet(path, names, rows)
     elif form == "xlsx":
         _write_workbook(path, _under_header(names, rows))
     else:
@@ -56,7 +53,7 @@ def _write_delimited(path: FilePath, rows: Iterable[Sequence], delimiter: str) -
         # csv quotes a lone CR only if the line ending has one, which is taken off again here.
         lines = SimpleNamespace(write=lambda line: file.write(f"{line[:-2]}\n"))
         csv.writer(lines, delimiter=delimiter).writerows(
-            map(inert, map(as_text, row)) for row in rows
+            map(guarded, map(as_text, row)) for row in rows
         )
 
 
@@ -88,11 +85,14 @@ def write_extended(
                 problem = f"the key {quoted(own[width])} is new, and a table cannot grow a column."
                 raise InputError(table.path, f"{problem} Use --format jsonl.", row.line)
             if new_names[0] == "prediction" and isinstance(new[0], list):
-                new = [joined(new[0]), *new[1:]]
+                new = [Labels(new[0]), *new[1:]]
             yield [*row.cells[:width], *[None] * (width - len(row.cells)), *new]
 
-    names = [*own, *_distinct([*own, *new_names])[width:]] if own else []
-    write_table(path, form, names, extended(), delimiter)
+    names = _distinct([*(own or [""] * width), *new_names])
+    if form == "parquet":
+        write_parquet(path, names, extended(), table.schema)
+    else:
+        write_table(path, form, [*own, *names[width:]] if own else [], extended(), delimiter)
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
@@ -111,11 +111,7 @@ def _records(
     for row, new in rows:
         if len(keys) != len(own) + len(new):
             keys = _distinct([*own, *new_names])
-        record = {
-            key: cell
-            for key, cell in zip(keys[: len(own)], row.cells, strict=False)
-            if cell is not ...
-        }
+        record = row.record or dict(zip(keys[: len(own)], row.cells, strict=False))
         yield record | dict(zip(keys[len(own) :], new, strict=True))
 
 
@@ -127,14 +123,24 @@ def _under_header(names: Sequence[str], rows: Iterable[Sequence]) -> Iterator[Se
 
 def write_json(path: FilePath, records: Iterable[dict], as_array: bool = False) -> None:
     """Write records as JSON Lines, or as an array with a record a line."""
-    encode = json.JSONEncoder(ensure_ascii=False, default=as_text).encode
     with write_text(path) as file:
         if not as_array:
-            file.writelines(encode(record) + "\n" for record in records)
+            file.writelines(as_json(record) + "\n" for record in records)
             return
         file.write("[")
-        file.writelines(f"{',' if n else ''}\n{encode(record)}" for n, record in enumerate(records))
+        file.writelines(
+            f"{',' if n else ''}\n{as_json(record)}" for n, record in enumerate(records)
+        )
         file.write("\n]\n")
+
+
+def _fits_a_cell(value: Any) -> bool:
+    """Whether a value is no text, and Excel keeps it whole: 15 digits, and no time zone."""
+    if isinstance(value, int | float | Decimal):
+        return abs(value) < 1e15 and (
+            isinstance(value, float) or Decimal(f"{float(value):.15g}") == value
+        )
+    return isinstance(value, date | time | timedelta) and getattr(value, "tzinfo", None) is None
 
 
 def _write_workbook(path: FilePath, rows: Iterable[Sequence]) -> None:
@@ -150,13 +156,15 @@ def _write_workbook(path: FilePath, rows: Iterable[Sequence]) -> None:
     )
 
     def cell(value: Any) -> Any:
-        if not (isinstance(value, str | list | dict) or value is ...):
+        if is_missing(value):
+            return None
+        if _fits_a_cell(value):
             return value
         # XML cannot hold control characters; this is Excel's spelling of them.
         text = re.sub(
-            "[\0-\b\v-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)",
+            "[\0-\b\v-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)",
             lambda found: f"_x{ord(found[0]):04X}_",
-            as_text(value),
+            as_text(value).encode(errors="backslashreplace").decode(),
         )
         if len(text) > _CELL_CHARACTERS:
             raise too_large

@@ -13,13 +13,13 @@ SPAN_TAG = re.compile(r"O|[BIESLUM]-.+", re.IGNORECASE)
 # A column of whole numbers with an empty cell is often saved as 1.0, 2.0.
 _IDLE_ENDING = re.compile(r"-?\d+\.0+|[\w ]{3,}\.")
 _DECIMAL = re.compile(r"-?\d+\.\d+")
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060"))
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 
 
 def label_key(label: Any) -> str:
     """What two spellings of one label or header have in common."""
     text = unicodedata.normalize("NFKC", str(label)).translate(_INVISIBLE)
-    key = " ".join(text.casefold().split())
+    key = " ".join(text.casefold().replace("i\u0307", "i").split()).removeprefix("__label__")
     return key.partition(".")[0] if _IDLE_ENDING.fullmatch(key) else key
 
 

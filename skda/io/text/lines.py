@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import sys
 import zlib
 from collections import deque
@@ -15,6 +16,7 @@ from skda.io.text.decoding import decode_blocks
 from skda.io.text.errors import STANDARD_STREAM, FilePath, InputError
 
 _BLOCK_BYTES = 2**18
+_MARKS = re.compile("(?<=[\r\n])\ufeff+")
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -67,23 +69,35 @@ def _unpack(packed: Any, path: FilePath) -> Iterator[bytes]:
 
 
 def iter_text(blocks: Iterable[bytes], path: FilePath, encoding: str | None) -> Iterator[str]:
-    """Decoded pieces with no byte-order marks, and with every line ending a line feed."""
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    """Decoded pieces with no byte-order marks, of which none ends within a CRLF."""
+    newlines, last = io.IncrementalNewlineDecoder(None, translate=False), "\n"
     for text in decode_blocks(blocks, path, encoding):
         # Files that were joined with cat have a mark at the start of each part.
-        yield newlines.decode(text.replace("\ufeff", ""))
+        if "\ufeff" in text:
+            text = _MARKS.sub("", last + text)[1:]
+        last = text[-1:] or last
+        yield newlines.decode(text)
     yield newlines.decode("", final=True)
 
 
+def with_line_feeds(text: str) -> str:
+    """Text in which every line ending is a line feed."""
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
 def split_lines(pieces: Iterable[str], path: FilePath) -> Iterator[str]:
-    """Lines without their endings. Unlike ``splitlines``, U+2028 and its like end none."""
+    """Lines, with their endings only where there are CRs. U+2028 and its like end none."""
     return chain.from_iterable(_line_lists(pieces, path))
 
 
 def _line_lists(pieces: Iterable[str], path: FilePath) -> Iterator[list[str]]:
     unfinished, count = "", 0
     for piece in pieces:
-        lines = (unfinished + piece).split("\n")
+        text = unfinished + piece
+        if "\r" in piece:
+            lines = [*io.StringIO(text, newline=""), *[""] * text.endswith(("\r", "\n"))]
+        else:
+            lines = text.split("\n")
         if max(map(len, lines)) > limits.LINE_CHARACTERS:
             raise InputError(
                 path,
@@ -100,7 +114,7 @@ def _line_lists(pieces: Iterable[str], path: FilePath) -> Iterator[list[str]]:
 
 def iter_lines(path: FilePath, *, encoding: str | None = None) -> Iterator[str]:
     """A file's lines one at a time, as :func:`read_lines` gives them."""
-    return split_lines(iter_text(iter_blocks(path), path, encoding), path)
+    return split_lines(map(with_line_feeds, iter_text(iter_blocks(path), path, encoding)), path)
 
 
 def read_lines(path: FilePath, *, encoding: str | None = None) -> list[str]:
