@@ -4,7 +4,7 @@ WORKERS ?= 2
 RUN = $(VENV)/bin/python -m
 INSTALL = $(RUN) pip install --quiet $(CONSTRAINTS) --editable
 EXPERIMENTS = amazon robustness tuning taggers genres projection noisy estimate \
-	twitter crossdomain encoders cost
+	twitter crossdomain encoders cost decoding
 
 .PHONY: help demo test lint package oldest experiments benchmark $(EXPERIMENTS)
 
@@ -50,6 +50,7 @@ taggers: ## The default tagger on tweets, biomedical text and technology news
 genres: ## Liu and Zhao's table 2 on three genres of GUM
 projection: ## Yu and Zhao's ladder into Spanish, Dutch and Chinese
 noisy: $(VENV)/peers ## Denoising real distant labels, beside cleanlab
+decoding: $(VENV)/peers ## Libraries that name an encoding, on ordinary files
 estimate: ## Error of the label-free accuracy estimate
 twitter: ## Gui et al.'s adversarial tagger on tweets and chat, with its ablation
 crossdomain: ## Jia et al.'s tagger on biomedical text and technology news

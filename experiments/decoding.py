@@ -52,7 +52,9 @@ def kinds() -> Iterator[tuple[str, list[str], str]]:
     """Each kind of file: its name, its lines and its encoding."""
     english = [line.replace("'", "’") for line in ntrex("eng")]
     spanish, chinese = load_parallel("es", "news")[1], load_parallel("zh", "news")[1]
-    traditional = ["".join(words) for words in load_tagged("ud-zh_pud", "test")[0]]
+    traditional = [
+        "".join(words).replace("•", "‧") for words in load_tagged("ud-zh_pud", "test")[0]
+    ]
     tweets = load_raw("tweets_semeval")
     yield "English news", english, "cp1252"
     yield "English tweets", tweets, "cp1252"

@@ -21,6 +21,7 @@ _CHANGE_COLUMNS = ("line", "sentence", "start", "end", "text", "old", "new", "vo
 @click.option(
     "--changes",
     type=options.FILE,
+    callback=options.writable_as(options.TABLE_FORMATS),
     metavar="FILE",
     help="List each change with its votes: as TSV, or as the file's name says.",
 )

@@ -1,14 +1,18 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
 import click
 
 from skda.cli.console import be_quiet
+from skda.io import OUTPUT_FORMS, check_output_name
 
 FILE = click.Path(allow_dash=True, readable=False)
+TABLE_FORMATS = (*OUTPUT_FORMS, "ndjson", "pq")
+# What each kind of output but a table can be written as, besides its own format.
+_FORMATS = {"MODEL": (), "PATHS": (), "LINKS": (), "CLEAN": (), "REPORT": ("html", "htm", "json")}
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
 
 
@@ -40,11 +44,28 @@ def together(*options: Callable) -> Callable:
     return decorate
 
 
+def writable_as(formats: Sequence[str] = ()) -> Callable:
+    """An option's callback that refuses the name of any other format."""
+
+    def check(_: click.Context, __: click.Parameter, path: str | None) -> str | None:
+        check_output_name(path or "", formats)
+        return path
+
+    return check
+
+
 def output(metavar: str, required: bool = True) -> Callable:
     """``-o``, which is standard output where it may be left out."""
     default: dict = {"required": True} if required else {"default": "-"}
+    check = writable_as(_FORMATS.get(metavar.partition(".")[0], TABLE_FORMATS))
     return click.option(
-        "-o", "--output", type=FILE, metavar=metavar, help="The file to write.", **default
+        "-o",
+        "--output",
+        type=FILE,
+        metavar=metavar,
+        callback=check,
+        help="The file to write.",
+        **default,
     )
 
 

@@ -116,7 +116,11 @@ def align(
 )
 @options.unlabeled
 @click.option(
-    "--tagged-output", type=options.FILE, metavar="FILE", help="Also write the tagged target side."
+    "--tagged-output",
+    type=options.FILE,
+    callback=options.writable_as(),
+    metavar="FILE",
+    help="Also write the tagged target side.",
 )
 @options.output("MODEL")
 @options.tag_column

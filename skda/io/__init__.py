@@ -15,7 +15,7 @@ from skda.io.text import limits
 from skda.io.text.errors import FilePath, InputError, InputWarning, display_name, quoted, warn
 from skda.io.text.labels import SPAN_TAG, label_key
 from skda.io.text.lines import iter_blocks, iter_lines, read_lines
-from skda.io.text.output import check_outputs, write_bytes, write_text
+from skda.io.text.output import check_output_name, check_outputs, write_bytes, write_text
 from skda.io.text.sentences import composed, iter_token_lists, tokenize_lines
 from skda.io.text.source import Source
 
@@ -35,6 +35,7 @@ __all__ = [
     "Source",
     "Table",
     "as_text",
+    "check_output_name",
     "check_outputs",
     "clean_text",
     "composed",

@@ -7,6 +7,7 @@ from sklearn.utils import Tags
 
 from skda.corpus import (
     Corpus,
+    are_span_tags,
     check_span_spelling,
     encode_tags,
     object_array,
@@ -79,6 +80,13 @@ def checked_tags(y: Any, lengths: np.ndarray) -> Corpus:
     """A ``fit``'s tag lists, coded, unless they look like a mistake."""
     tags = encode_tags(y, lengths)
     check_span_spelling(tags.words)
+    if tags.words and "O" not in tags.words and are_span_tags(tags.words):
+        known = row_totals(tags.offsets, tags.ids >= 0)
+        if tags.lengths[known > 0].sum() > 1.25 * known.sum():
+            raise ValueError(
+                "No token is tagged O, so every token would become an entity: an unknown tag (_ or "
+                "None) may be any. Tag the tokens outside entities O, in some sentences at least."
+            )
     if len(tags.words) > limits.LABELS:
         raise ValueError(
             f"There are {len(tags.words):,} distinct tags, and the limit is "

@@ -8,7 +8,7 @@ import pytest
 
 from skda.io import InputError, read_links, read_parallel
 from skda.io.tables.writer import write_table
-from skda.io.text.output import check_outputs, write_text
+from skda.io.text.output import check_output_name, check_outputs, write_text
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and links")
 
@@ -87,3 +87,12 @@ def test_parallel_files_keep_empty_pairs_and_must_match(tmp_path):
         read_parallel(tmp_path / "a", tmp_path / "c")
     with pytest.raises(InputError, match="line 1: 'p' is no link"):
         read_links(tmp_path / "c")
+
+
+@pytest.mark.parametrize(
+    "name", ["out.xls", "out.feather", "out.csv.bz2", "out.XML.gz", "out.json"]
+)
+def test_a_name_that_promises_another_format_is_refused(name):
+    with pytest.raises(InputError, match=r"cannot write this as .*\(\.csv\)"):
+        check_output_name(name, ["csv"])
+    check_output_name(f"{name}.csv.gz", ["csv"])

@@ -18,7 +18,7 @@ from skda.io.annotations.conll_lines import (
     without_empty_end,
 )
 from skda.io.text.errors import FilePath, InputError, quoted
-from skda.io.text.labels import check_spellings, common_tag_spellings
+from skda.io.text.labels import check_spellings, common_tag_spellings, stray_tag
 from skda.io.text.source import Source
 
 _TOKEN_ID = re.compile(r"\d+(?:[-.]\d+)?")
@@ -87,10 +87,14 @@ class ConllFile(ConllColumns):
     def read(self) -> tuple[list[list[str]], list[list[str | None]]]:
         """Every sentence, and its tags as they are written."""
         sentences, tags = [], []
+        first_lines = self._first_lines = dict[str | None, int]()
         for block in self.blocks:
-            for part in split_at_documents(block, self.entries(block)):
+            for part in split_at_documents(block, entries := self.entries(block)):
                 sentences.append(list(map(_TOKEN_OF, part)))
                 tags.append(list(map(_TAG_OF, part)))
+                if not all(map(first_lines.__contains__, tags[-1])):
+                    for line, entry in enumerate(entries, block.start):
+                        first_lines.setdefault(entry and entry[1], line)
         return sentences, tags
 
     def tagged_sentences(self) -> tuple[list[list[str]], list[list[str | None]]]:
@@ -104,6 +108,9 @@ class ConllFile(ConllColumns):
                 "it has no tags. Give each line a token and its tag, or choose --tag-column.",
             )
         spelling: dict = common_tag_spellings(counts)  # type: ignore[arg-type]
+        if set(spelling.values()) <= set(counts) and (tag := stray_tag(counts)):  # type: ignore[arg-type]
+            problem = f"the tag {quoted(tag)} is not like the others. Write O, B-TYPE or I-TYPE."
+            raise InputError(self.path, problem, self._first_lines[tag])
         if check_spellings(spelling, self.path, "--tag-column"):
             tags = [list(map(spelling.get, row)) for row in tags]
         return sentences, tags

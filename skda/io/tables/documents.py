@@ -44,6 +44,8 @@ class Documents:
         The places of those columns. Labels have several where each has a column of 0 and 1.
     """
 
+    _has_zeros = False
+
     def __init__(self, source: Source, layout: Layout, labeled: bool) -> None:
         if not (layout.names or layout.form):
             refuse_columns(source.path, "A classifier needs a text a row.")
@@ -205,7 +207,6 @@ class Documents:
     def read(self) -> tuple[list[str], list]:
         """The text and label of every row that has text; with ``multi_label``, a list of labels."""
         texts, cells, lines, blank = [], [], [], []
-        self._has_zeros = False
         for row in self.table.rows:
             label = self._label(row) if self.labels_at else None
             if text := clean_text(self.text(row)):

@@ -20,6 +20,7 @@ from skda.io.text.output import write_bytes, write_text
 from skda.io.text.source import suffix_of
 
 OUTPUT_FORMS = ("csv", "tsv", "jsonl", "json", "xlsx", "parquet")
+_BINARY = {"xlsx", "parquet"}
 _CELL_CHARACTERS = 32_767  # as in Excel
 
 
@@ -68,6 +69,8 @@ def write_extended(
 
     A first new column ``prediction`` may hold lists of labels.
     """
+    if form and (named := form_of_name(path)) not in (None, form) and {form, named} & _BINARY:
+        raise InputError(path, f"its name says {named}, and --format says {form}. Change one.")
     delimiter = table.delimiter if table.delimiter != NO_DELIMITER else ","
     if form is None:
         form = "csv" if table.form != "json" else "json" if table.is_array else "jsonl"
@@ -137,7 +140,7 @@ def write_json(path: FilePath, records: Iterable[dict], as_array: bool = False) 
 def _fits_a_cell(value: Any) -> bool:
     """Whether a value is no text, and Excel keeps it whole: 15 digits, and no time zone."""
     if isinstance(value, int | float | Decimal):
-        return abs(value) < 1e15 and (
+        return -1e15 < value < 1e15 and (
             isinstance(value, float) or Decimal(f"{float(value):.15g}") == value
         )
     return isinstance(value, date | time | timedelta) and getattr(value, "tzinfo", None) is None

@@ -9,9 +9,10 @@ from typing import Any
 from skda.io.text import limits
 from skda.io.text.errors import FilePath, InputError, warn
 
-SPAN_TAG = re.compile(r"O|[BIESLUM]-.+", re.IGNORECASE)
+SPAN_TAG = re.compile(r"O|[BIESLUM][-_].+", re.IGNORECASE)
 # A column of whole numbers with an empty cell is often saved as 1.0, 2.0.
 _IDLE_ENDING = re.compile(r"-?\d+\.0+|[\w ]{3,}\.")
+_SUFFIXED = re.compile(r"^(.+)[-_]([BIESLU])$")
 _DECIMAL = re.compile(r"-?\d+\.\d+")
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 
@@ -51,15 +52,30 @@ def refuse_doubtful(counts: Mapping[str, int], spelling: Mapping[str, str], path
 
 
 def common_tag_spellings(counts: Mapping[str, int]) -> dict[str, str]:
-    """The same for tags. A span's prefix is upper case, and its type is spelled one way."""
-    if len(counts) > 1 and all(map(SPAN_TAG.fullmatch, counts)):
+    """The same for tags. A span's tag is spelled as ``B-PER``, and its type one way."""
+    prefixed = {tag: _SUFFIXED.sub(r"\2-\1", tag) for tag in counts}
+    if all(map(SPAN_TAG.fullmatch, counts)) or "O" not in counts:
+        prefixed = {tag: tag for tag in counts}
+    if len(counts) > 1 and all(map(SPAN_TAG.fullmatch, prefixed.values())):
         types: Counter = Counter()
         for tag, count in counts.items():
-            types[tag[2:]] += count
+            types[prefixed[tag][2:]] += count
         spelling = common_spellings(types)
-        return {tag: tag[:2].upper() + spelling[tag[2:]] for tag in counts}
+        return {
+            tag: f"{new[0].upper()}-{spelling[new[2:]]}".removesuffix("-")
+            for tag, new in prefixed.items()
+        }
     # Tag sets of single letters tell ``n`` from ``N``.
     return {tag: new if len(tag) > 1 else tag for tag, new in common_spellings(counts).items()}
+
+
+def stray_tag(counts: Mapping[str, int]) -> str | None:
+    """A plain tag among span tags, which would turn them all into plain ones."""
+    plain = [tag for tag in counts if not SPAN_TAG.fullmatch(tag) and tag not in ("B", "I")]
+    n_spans = sum(n for tag, n in counts.items() if tag[1:] and SPAN_TAG.fullmatch(tag))
+    # A zero for every O is as common as O would be.
+    n_plain = sum(counts[tag] for tag in plain if tag != "0")
+    return plain[0] if plain and n_spans > n_plain else None
 
 
 def check_spellings(spelling: Mapping, path: FilePath, option: str, remedy: str = "") -> bool:

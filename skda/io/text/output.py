@@ -6,12 +6,20 @@ import os
 import secrets
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from skda.io.text.errors import STANDARD_STREAM, FilePath, InputError
+from skda.io.text.source import suffix_of
+
+# Endings that promise a format. A name with any other, such as .txt or .out, promises none.
+_FORMATS = """
+    csv json jsonl ndjson xlsx parquet pq html htm xls xlsm xlsb ods numbers feather arrow orc avro
+    h5 hdf5 db sqlite sqlite3 sav dta rds npy npz pkl pickle joblib onnx safetensors spacy xml tmx
+    yaml yml toml pdf doc docx odt rtf png svg zip tar tgz bz2 xz zst 7z lz4
+"""
 
 
 @contextmanager
@@ -67,6 +75,14 @@ def write_text(path: FilePath, encoding: str = "utf-8") -> Iterator[IO[str]]:
         finally:
             with suppress(OSError, ValueError):
                 text.detach()
+
+
+def check_output_name(path: FilePath, formats: Collection[str] = ()) -> None:
+    """Refuse a name that promises another format than those that can be written there."""
+    if (suffix := suffix_of(path)[1:]) in set(_FORMATS.split()) - set(formats):
+        others = ", ".join(f".{form}" for form in formats) or "such as .txt, .conll or .skda"
+        problem = f"skda cannot write this as .{suffix}. Give the name another ending ({others})."
+        raise InputError(path, problem)
 
 
 def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[FilePath | None]) -> None:
