@@ -14,7 +14,7 @@ from skda.io.tables.writer import OUTPUT_FORMS, form_of_name, write_extended, wr
 from skda.io.text import limits
 from skda.io.text.errors import FilePath, InputError, InputWarning, display_name, quoted, warn
 from skda.io.text.labels import SPAN_TAG, label_key
-from skda.io.text.lines import iter_blocks, iter_lines, read_lines
+from skda.io.text.lines import iter_blocks, iter_lines, lines_of, read_lines
 from skda.io.text.output import check_output_name, check_outputs, write_bytes, write_text
 from skda.io.text.sentences import composed, iter_token_lists, tokenize_lines
 from skda.io.text.source import Source
@@ -48,6 +48,7 @@ __all__ = [
     "iter_token_lists",
     "label_key",
     "limits",
+    "lines_of",
     "looks_like_conll",
     "quoted",
     "read_conll",

@@ -39,7 +39,7 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
         fastText also gives unknown words a vector, from their character n-grams. ``"svd"``
         factors counts of each word's neighbours; it is several times quicker.
     path : str or path-like, default=None
-        A word2vec (text, or binary if named ``.bin``) or GloVe file to read in place of training.
+        A word2vec, GloVe or fastText file, text or binary, to read in place of training.
     vector_size : int, default=50
     window : int, default=2
         A narrow window groups words by their grammar, a wide one by their topic.

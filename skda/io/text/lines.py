@@ -112,6 +112,13 @@ def _line_lists(pieces: Iterable[str], path: FilePath) -> Iterator[list[str]]:
         yield [unfinished]
 
 
+def lines_of(blocks: Iterable[bytes], path: FilePath) -> Iterator[str]:
+    """The lines of some bytes, in which U+FEFF is a mark only at the very start."""
+    pieces = decode_blocks(blocks, path, None)
+    lines = split_lines(chain([next(pieces, "").removeprefix("\ufeff")], pieces), path)
+    return (line.rstrip("\r\n") for line in lines)
+
+
 def iter_lines(path: FilePath, *, encoding: str | None = None) -> Iterator[str]:
     """A file's lines one at a time, as :func:`read_lines` gives them."""
     return split_lines(map(with_line_feeds, iter_text(iter_blocks(path), path, encoding)), path)
