@@ -6,7 +6,7 @@ INSTALL = $(RUN) pip install --quiet $(CONSTRAINTS) --editable
 EXPERIMENTS = amazon robustness tuning taggers genres projection noisy estimate \
 	twitter crossdomain encoders cost decoding
 
-.PHONY: help demo test lint package oldest experiments benchmark $(EXPERIMENTS)
+.PHONY: help demo test lint docs package oldest experiments benchmark $(EXPERIMENTS)
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 14
@@ -34,6 +34,9 @@ lint: $(VENV)/extras ## Run ruff and mypy
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+
+docs: $(VENV)/extras ## Build the manual and the API reference as build/docs/index.html
+	$(RUN) sphinx --quiet --fail-on-warning --fresh-env --conf-dir docs . build/docs
 
 package: ## Install a wheel and a git URL into clean environments, and try each extra
 	PYTHON=$(PYTHON) .ci/package

@@ -63,6 +63,11 @@ def make_paper_classifier(
 
     The steps are named ``words`` and ``classifier``; see ``MCLClassifier`` for the parameters.
 
+    References
+    ----------
+    Kang Liu and Jun Zhao. "Domain Adaptation in NLP based on Hybrid Generative and Discriminative
+    Model".
+
     Examples
     --------
     >>> model = make_paper_classifier().fit(["great", "dull", "great knife"], [1, 0, None])

@@ -45,6 +45,11 @@ class PivotProjector(ClassifierWrapper):
     centres_ : ndarray of shape (2, n_directions)
         Each domain's projection and the mean to take from its result: source, then target.
 
+    References
+    ----------
+    Blitzer, McDonald and Pereira (2006). "Domain Adaptation with Structural Correspondence
+    Learning". EMNLP.
+
     Examples
     --------
     >>> from sklearn.linear_model import LogisticRegression

@@ -88,6 +88,11 @@ class DensityRatioWeighter(ClassifierWrapper):
     effective_sample_size_ : float
         That of the source rows' weights.
 
+    References
+    ----------
+    Kang Liu and Jun Zhao. "Domain Adaptation in NLP based on Hybrid Generative and Discriminative
+    Model".
+
     Examples
     --------
     >>> from sklearn.naive_bayes import MultinomialNB

@@ -74,6 +74,11 @@ class ProjectionTagger(CrossLanguageTagger):
         Or ``learner_``, where a learner is given.
     classes_ : ndarray of shape (n_tags,)
 
+    References
+    ----------
+    Yu Mo and Zhao Tiejun (2015). "Noise Removing based on N-gram Representations and its
+    Applications to Cross-Lingual Projection".
+
     Examples
     --------
     >>> from sklearn.pipeline import make_pipeline

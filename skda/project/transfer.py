@@ -49,6 +49,11 @@ class ClusterTransferTagger(CrossLanguageTagger):
     crf_ : CRFTagger
     classes_ : ndarray of shape (n_tags,)
 
+    References
+    ----------
+    Täckström, McDonald and Uszkoreit (2012). "Cross-lingual Word Clusters for Direct Transfer of
+    Linguistic Structure". NAACL.
+
     Examples
     --------
     >>> pairs = [(["dogs", "run"], ["perros", "corren"]), (["run"], ["corren"])] * 20

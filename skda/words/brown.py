@@ -51,6 +51,11 @@ class BrownClusters(TransformerMixin, BaseEstimator):
     counts_ : ndarray of shape (n_words,)
         The words' frequencies, in the same order.
 
+    References
+    ----------
+    Brown, Della Pietra, deSouza, Lai and Mercer (1992). "Class-Based n-gram Models of Natural
+    Language". Computational Linguistics 18(4).
+
     Examples
     --------
     >>> text = [["the", "cat", "ran"], ["the", "dog", "ran"], ["a", "cat", "sat"]]

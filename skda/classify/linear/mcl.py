@@ -104,6 +104,11 @@ class MCLClassifier(DecisionMixin, SoftmaxClassifier):
     intercept_ : ndarray of shape (n_classes,), or (1,) for two classes
     n_iter_ : int
 
+    References
+    ----------
+    Kang Liu and Jun Zhao. "Domain Adaptation in NLP based on Hybrid Generative and Discriminative
+    Model".
+
     Examples
     --------
     >>> X = [[2, 0, 0], [0, 2, 0], [1, 0, 1], [0, 1, 1]]

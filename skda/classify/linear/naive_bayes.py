@@ -34,6 +34,11 @@ class EMNaiveBayes(SoftmaxClassifier):
         Log probabilities of words and of classes; for two classes, their difference.
     n_iter_ : int
 
+    References
+    ----------
+    Nigam, McCallum, Thrun and Mitchell (2000). "Text Classification from Labeled and Unlabeled
+    Documents using EM". Machine Learning 39.
+
     Examples
     --------
     >>> X = [[3, 0, 0, 0], [0, 3, 0, 0], [2, 0, 2, 0], [0, 2, 0, 2]]

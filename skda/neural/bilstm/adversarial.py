@@ -136,6 +136,11 @@ class AdversarialTagger(RecurrentTagger):
     network_ : torch.nn.Module
     weights_ : dict of str to ndarray
 
+    References
+    ----------
+    Gui, Zhang, Huang, Peng and Huang (2017). "Part-of-Speech Tagging for Twitter with Adversarial
+    Neural Networks". EMNLP.
+
     Examples
     --------
     >>> X = [["Ada", "left", "Oslo"], ["Oslo", "left", "Ada"], ["ada", "left", "oslo"]]

@@ -93,6 +93,10 @@ class ParameterGenerationTagger(RecurrentTagger):
     classes_, history_, network_, weights_
         As for :class:`AdversarialTagger`.
 
+    References
+    ----------
+    Jia, Liang and Zhang (2019). "Cross-Domain NER using Cross-Domain Language Modeling". ACL.
+
     Examples
     --------
     >>> X = [["Ada", "left", "Oslo"], ["p53", "binds", "DNA"]]

@@ -66,6 +66,10 @@ class WordAligner(TransformerMixin, BaseEstimator):
         lies -7 to 7 places after the last one, of one farther off, and of no link.
     n_iter_ : int
 
+    References
+    ----------
+    Liang, Taskar and Klein (2006). "Alignment by Agreement". NAACL.
+
     Examples
     --------
     >>> nouns = {"house": "casa", "table": "mesa", "door": "puerta", "moon": "luna"}

@@ -36,7 +36,7 @@ _COUNT_FOR_EVERY_TAG = {False: np.inf, "frequent": 10, True: 0}
 class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
     """A first-order CRF over TokenFeatures' output or sklearn-crfsuite's feature dicts.
 
-    It minimises CRFsuite's objective, −Σ weight × log p(tags | sentence) + c1 |w|₁ + c2 |w|².
+    It minimises CRFsuite's objective, −Σ weight × log p(tags | sentence) + c1 ‖w‖₁ + c2 ‖w‖².
     An unknown tag (``None``) is summed over. Where the tags mark spans, only well-formed spans
     are predicted. The result does not depend on the number of threads.
 
@@ -78,6 +78,11 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
         From the row's tag to the column's.
     objective_, n_iter_, converged_ : float, int and bool
         How L-BFGS ended; ``None`` for the other algorithms.
+
+    References
+    ----------
+    Lafferty, McCallum and Pereira (2001). "Conditional Random Fields: Probabilistic Models for
+    Segmenting and Labeling Sequence Data". ICML.
 
     Examples
     --------

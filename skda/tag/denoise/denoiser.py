@@ -85,6 +85,11 @@ class NgramDenoiser(TaggerMixin, CachesMixin, MetaEstimatorMixin, BaseEstimator)
         The threshold used; the lower one, if source and target rows have their own.
     estimator_ : tagger, optional
 
+    References
+    ----------
+    Yu Mo and Zhao Tiejun (2015). "Noise Removing based on N-gram Representations and its
+    Applications to Cross-Lingual Projection".
+
     Examples
     --------
     >>> X = [["we", "saw", "Rome", "today"]] * 9
