@@ -40,9 +40,11 @@ _NAMES_BY_PACKAGE = {
         "TaughtTagger",
         "TokenFeatures",
         "TokenwiseTagger",
+        "WordListTagger",
     ],
     "project": ["ClusterTransferTagger", "ProjectionTagger", "WordAligner", "project_tags"],
     "recipes": ["make_classifier", "make_paper_classifier", "make_tagger"],
+    "entities": ["Entity", "EntityRecognizer", "FunctionTagger"],
     "bulk": ["on_dask", "predict_in_parallel"],
     "persistence": ["load", "save"],
 }

@@ -20,6 +20,7 @@ LAYERS = [
     "project",
     "neural",
     "recipes",
+    "entities",
     "bulk",
     "persistence",
     "report",

@@ -4,6 +4,14 @@ from skda._lazy import on_first_use
 from skda.io.annotations.conll import ConllFile, read_conll, split_at_documents
 from skda.io.annotations.conll_columns import looks_like_conll, refuse_columns
 from skda.io.annotations.conll_writer import Retagger, format_sentence, tag_place, write_conll
+from skda.io.exports.reader import (
+    Export,
+    as_documents,
+    looks_like_export,
+    read_annotated,
+    shows_spans,
+)
+from skda.io.exports.writer import ANNOTATION_FORMS, Document, write_annotated, write_documents
 from skda.io.parallel.links import LINK, read_links, write_links
 from skda.io.parallel.sentences import read_parallel, read_parallel_text
 from skda.io.parallel.units import ParallelText
@@ -20,11 +28,14 @@ from skda.io.text.sentences import composed, iter_token_lists, tokenize_lines
 from skda.io.text.source import Source
 
 __all__ = [
+    "ANNOTATION_FORMS",
     "LINK",
     "OUTPUT_FORMS",
     "SPAN_TAG",
     "ConllFile",
+    "Document",
     "Documents",
+    "Export",
     "FilePath",
     "InputError",
     "InputWarning",
@@ -34,6 +45,7 @@ __all__ = [
     "Row",
     "Source",
     "Table",
+    "as_documents",
     "as_text",
     "check_output_name",
     "check_outputs",
@@ -50,7 +62,9 @@ __all__ = [
     "limits",
     "lines_of",
     "looks_like_conll",
+    "looks_like_export",
     "quoted",
+    "read_annotated",
     "read_conll",
     "read_labeled",
     "read_lines",
@@ -59,12 +73,15 @@ __all__ = [
     "read_parallel_text",
     "read_texts",
     "refuse_columns",
+    "shows_spans",
     "split_at_documents",
     "tag_place",
     "tokenize_lines",
     "warn",
+    "write_annotated",
     "write_bytes",
     "write_conll",
+    "write_documents",
     "write_extended",
     "write_links",
     "write_table",

@@ -1,6 +1,7 @@
 """Scores for classes, tags and spans."""
 
 from skda._lazy import on_first_use
+from skda.metrics.entities import entity_outcomes
 from skda.metrics.intervals import score_with_interval
 from skda.metrics.outcomes import Outcomes, code_sides, label_outcomes, span_outcomes
 from skda.metrics.scores import label_scores, macro_f1, micro_accuracy, micro_f1
@@ -9,6 +10,7 @@ from skda.metrics.tagging import span_f1, span_report, tagging_score, token_accu
 __all__ = [
     "Outcomes",
     "code_sides",
+    "entity_outcomes",
     "label_outcomes",
     "label_scores",
     "macro_f1",

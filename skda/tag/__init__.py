@@ -17,6 +17,7 @@ from skda.tag.surface.matching import Surface, like_target
 from skda.tag.tag_sets import working_tags, written_marginals, written_tags
 from skda.tag.teaching import TaughtTagger
 from skda.tag.tokenwise import TokenwiseTagger
+from skda.tag.word_lists import WordListTagger
 
 __all__ = [
     "MARK",
@@ -35,6 +36,7 @@ __all__ = [
     "TaughtTagger",
     "TokenFeatures",
     "TokenwiseTagger",
+    "WordListTagger",
     "backward",
     "expect",
     "exponentiate",

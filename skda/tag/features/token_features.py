@@ -60,6 +60,8 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
     extended : bool, default=False
         Whether to add the full shape of a word's first eight characters, and compounds that
         skip a word or join a neighbour to the token's shape or vector cluster.
+    word_lists : WordListTagger, default=None
+        Its tag for each token is a feature. The lists are saved with the model.
     word_functions : dict of str to callable, default=None
         Each maps a word to a string, a number, a boolean or ``None``, and is called once
         per word type.
@@ -97,6 +99,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         dense_vectors: float = 0.0,
         usual_case: bool = False,
         extended: bool = False,
+        word_lists: Any = None,
         word_functions: Mapping[str, Callable[[str], Any]] | None = None,
         token_function: Callable[[list, int], dict] | None = None,
     ) -> None:
@@ -108,6 +111,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         self.dense_vectors = dense_vectors
         self.usual_case = usual_case
         self.extended = extended
+        self.word_lists = word_lists
         self.word_functions = word_functions
         self.token_function = token_function
 
@@ -136,6 +140,11 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
             )
         # A copy, so that fitting again leaves earlier output as it was.
         features = SentenceFeatures(corpus, copy(self))
+        if self.word_lists is not None:
+            listed = TokenAttributes.from_labels(
+                "list", self.word_lists.predict_coded(corpus, "BIOES")
+            )
+            features = features.with_attributes([listed])
         if self.token_function is None:
             return features
         dicts = [self.token_function(row, i) for row in corpus for i in range(len(row))]

@@ -1,0 +1,1 @@
+"""Documents with spans, as annotation tools export and import them."""
