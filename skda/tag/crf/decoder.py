@@ -8,7 +8,7 @@ from scipy import sparse
 from skda._kernels import inner_kernel, kernel
 from skda._threads import even_ranges, thread_count, thread_map
 from skda.tag.crf.emissions import (
-    Layout,
+    Design,
     add_row,
     aligned_zeros,
     lay_out,
@@ -27,15 +27,15 @@ from skda.tag.crf.lattice import (
 from skda.tag.features.attribute_matrix import AttributeMatrix
 
 _TOKENS_A_THREAD = 10_000
-_Model = tuple[AttributeMatrix, Layout, np.ndarray, np.ndarray, Chain, np.ndarray]
+_Model = tuple[Design, np.ndarray, np.ndarray, Chain, np.ndarray]
 
 
 @inner_kernel
 def _sentence_scores(model: _Model, first: int, end: int) -> np.ndarray:
-    matrix, layout, weights, context_scores, chain, fixed = model
+    design, weights, context_scores, chain, fixed = model
     width = chain.width
     scores = np.empty((end - first) * width, dtype=np.float32)
-    score_tokens(matrix, first, end, layout, weights, context_scores, chain.blank, scores)
+    score_tokens(design, first, end, weights, context_scores, chain.blank, scores)
     if end > first:
         add_row(chain.first, 0, scores, 0, width, 1.0)
         add_row(chain.last, 0, scores, len(scores) - width, width, 1.0)
@@ -47,12 +47,12 @@ def _sentence_scores(model: _Model, first: int, end: int) -> np.ndarray:
 def _best_tags(model: _Model, offsets: np.ndarray, out: np.ndarray) -> None:
     for i in range(len(offsets) - 1):
         first, end = offsets[i], offsets[i + 1]
-        viterbi(model[4], _sentence_scores(model, first, end), out[first:end])
+        viterbi(model[3], _sentence_scores(model, first, end), out[first:end])
 
 
 @kernel
 def _marginals(model: _Model, offsets: np.ndarray, out: np.ndarray) -> None:
-    chain = model[4]
+    chain = model[3]
     for i in range(len(offsets) - 1):
         first, length = offsets[i], offsets[i + 1] - offsets[i]
         scores = _sentence_scores(model, first, first + length)
@@ -105,18 +105,19 @@ class Decoder:
         n_jobs: int | None,
         out: np.ndarray,
     ) -> None:
-        if matrix.n_attributes != len(self.layout.starts) - 1:
+        if matrix.n_attributes != len(self.layout.starts):
             raise ValueError("The CRF's weights do not fit its attributes.")
         scores = np.empty(matrix.n_contexts * self.chain.width, dtype=np.float32)
-        model = (matrix, self.layout, self.weights, scores, self.chain, fixed)
+        design = Design.of(matrix, self.layout)
+        model = (design, self.weights, scores, self.chain, fixed)
         if len(fixed) < 2 * _TOKENS_A_THREAD:
-            score_contexts(matrix, 0, matrix.n_contexts, self.layout, self.weights, scores)
+            score_contexts(design, 0, matrix.n_contexts, self.weights, scores)
             decode(model, matrix.offsets, out)
             return
         n_threads = min(thread_count(n_jobs), len(fixed) // _TOKENS_A_THREAD)
         with thread_map(n_threads) as run:
             run(
-                lambda rows: score_contexts(matrix, *rows, self.layout, self.weights, scores),
+                lambda rows: score_contexts(design, *rows, self.weights, scores),
                 even_ranges(matrix.context_entries.bounds, n_threads),
             )
             run(

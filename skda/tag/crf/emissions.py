@@ -6,35 +6,116 @@ import numpy as np
 from scipy import sparse
 
 from skda._kernels import inline_kernel, inner_lean_kernel, lean_kernel
-from skda.corpus import offsets_from
 from skda.tag.crf.simd import SIMD_WIDTH, load, padded, prefetch, spread, store
 from skda.tag.features.attribute_matrix import AttributeMatrix, Entries
 
 _AHEAD = 6  # tokens
+_ROWS_AHEAD = np.uint64(24)
+CONTEXTS_AT_ONCE = 64  # their rows stay in the nearest cache
 
 
 class Layout(NamedTuple):
     """Where each attribute's weights lie in one flat array.
 
     An attribute with weights for many tags has a whole padded row, which is added in a few
-    instructions. The rest, which are most, have just their own tags' weights.
+    instructions; the rows come first. The rest, which are most, have a cell for each own tag.
     """
 
     width: int
-    starts: np.ndarray
-    tags: np.ndarray
+    starts: np.ndarray  # uint32
+    sizes: np.ndarray  # uint16; the width for a row
+    tags: np.ndarray  # uint16, for each place
 
 
 def lay_out(pattern: sparse.csr_array) -> tuple[Layout, np.ndarray]:
     """A layout for an attributes × tags matrix, and the place of each of its entries."""
     width, lengths = padded(pattern.shape[1]), np.diff(pattern.indptr)
     is_row = lengths > 1 + width // SIMD_WIDTH
-    starts = offsets_from(np.where(is_row, width, lengths))
-    places = np.repeat(starts[:-1] - np.where(is_row, 0, pattern.indptr[:-1]), lengths)
+    cells, in_rows = np.where(is_row, 0, lengths), np.cumsum(is_row) * width
+    first_cell = int(is_row.sum()) * width
+    starts = np.where(is_row, in_rows - width, first_cell + np.cumsum(cells) - cells)
+    places = np.repeat(starts - np.where(is_row, 0, pattern.indptr[:-1]), lengths)
     places += np.where(np.repeat(is_row, lengths), pattern.indices, np.arange(pattern.nnz))
-    tags = np.zeros(starts[-1], dtype=np.uint16)
+    tags = np.zeros(first_cell + cells.sum(), dtype=np.uint16)
     tags[places] = pattern.indices
-    return Layout(width, starts, tags), places
+    sizes = np.where(is_row, width, lengths).astype(np.uint16)
+    return Layout(width, starts.astype(np.uint32), sizes, tags), places.astype(np.uint32)
+
+
+class Terms(NamedTuple):
+    """The weights that each token or context adds up, looked up once for all passes.
+
+    Rows and cells are listed apart, so a pass takes no branch that depends on an attribute.
+    No values stand for all ones.
+    """
+
+    bounds: np.ndarray  # int64, (n + 1, 2): where each one's rows and its cells begin
+    rows: np.ndarray  # uint32 places
+    row_values: np.ndarray
+    cells: np.ndarray  # uint32, (n_cells, 2): a place, and owner × width + tag modulo 2³²
+    cell_values: np.ndarray
+
+    @classmethod
+    def of(cls, entries: Entries, layout: Layout) -> "Terms":
+        bounds = np.zeros((len(entries.bounds), 2), dtype=np.int64)
+        _count_terms(entries, layout, bounds)
+        n_rows, n_cells = int(bounds[-1, 0]) + int(_ROWS_AHEAD), bounds[-1, 1]
+        valued = len(entries.values) > 0
+        terms = cls(
+            bounds,
+            np.empty(n_rows, dtype=np.uint32),
+            np.empty(n_rows * valued, dtype=np.float32),
+            np.empty((n_cells, 2), dtype=np.uint32),
+            np.empty(n_cells * valued, dtype=np.float32),
+        )
+        _list_terms(entries, layout, terms)
+        return terms
+
+
+class Design(NamedTuple):
+    """An attribute matrix, in terms of a layout."""
+
+    width: int
+    offsets: np.ndarray
+    contexts: np.ndarray
+    of_contexts: Terms
+    of_tokens: Terms
+
+    @classmethod
+    def of(cls, matrix: AttributeMatrix, layout: Layout) -> "Design":
+        terms = (Terms.of(e, layout) for e in (matrix.context_entries, matrix.token_entries))
+        return cls(layout.width, matrix.offsets, matrix.contexts, *terms)
+
+
+@lean_kernel
+def _count_terms(entries: Entries, layout: Layout, bounds: np.ndarray) -> None:
+    n_rows = n_cells = 0
+    for i in range(len(bounds) - 1):
+        for entry in range(np.uint64(entries.bounds[i]), np.uint64(entries.bounds[i + 1])):
+            size = layout.sizes[np.uint32(entries.attributes[entry])]
+            n_rows += size == layout.width
+            n_cells += size * (size != layout.width)
+        bounds[i + 1, 0], bounds[i + 1, 1] = n_rows, n_cells
+
+
+@lean_kernel
+def _list_terms(entries: Entries, layout: Layout, terms: Terms) -> None:
+    bounds, attributes, values = entries
+    n_rows = n_cells = np.uint64(0)
+    for i in range(len(bounds) - 1):
+        for entry in range(np.uint64(bounds[i]), np.uint64(bounds[i + 1])):
+            attribute = np.uint32(attributes[entry])
+            start, size = layout.starts[attribute], layout.sizes[attribute]
+            terms.rows[n_rows] = start
+            if len(values):
+                terms.row_values[n_rows] = values[entry]
+            n_rows += np.uint64(size == layout.width)
+            for place in range(start, start + np.uint32(size * (size != layout.width))):
+                terms.cells[n_cells, 0] = place
+                terms.cells[n_cells, 1] = i * layout.width + layout.tags[place]
+                if len(values):
+                    terms.cell_values[n_cells] = values[entry]
+                n_cells += np.uint64(1)
 
 
 def aligned_zeros(size: int) -> np.ndarray:
@@ -51,58 +132,52 @@ def add_row(source: np.ndarray, at: int, out: np.ndarray, to: int, width: int, b
 
 @inner_lean_kernel
 def _add_weights(
-    entries: Entries, first: int, end: int, layout: Layout, weights: np.ndarray, out: np.ndarray
+    terms: Terms, first: int, end: int, width: int, weights: np.ndarray, out: np.ndarray
 ) -> None:
-    """out[i − first] += Σ value × the attribute's weights, over the entries of row i."""
-    bounds, attributes, values = entries
-    width, starts, tags = layout
+    """out[i − first] += Σ value × the attribute's weights, over the terms of i."""
+    bounds, rows, row_values, cells, cell_values = terms
     for i in range(first, end):
-        row = (i - first) * width
-        for entry in range(np.uint64(bounds[i]), np.uint64(bounds[i + 1])):
-            value = values[entry] if len(values) else np.float32(1)
-            attribute = np.uint32(attributes[entry])
-            start, stop = starts[attribute], starts[attribute + np.uint32(1)]
-            if stop - start == width:
-                add_row(weights, start, out, row, width, value)
-            else:
-                for at in range(np.uint64(start), np.uint64(stop)):
-                    out[np.uint64(row) + tags[at]] += value * weights[at]
+        for lane in range(0, width, SIMD_WIDTH):
+            total = load(out, (i - first) * width + lane)
+            for term in range(np.uint64(bounds[i, 0]), np.uint64(bounds[i + 1, 0])):
+                value = row_values[term] if len(row_values) else np.float32(1)
+                prefetch(weights, rows[term + _ROWS_AHEAD] + lane)
+                total = total + spread(value) * load(weights, rows[term] + lane)
+            store(out, (i - first) * width + lane, total)
+    for term in range(np.uint64(bounds[first, 1]), np.uint64(bounds[end, 1])):
+        value = cell_values[term] if len(cell_values) else np.float32(1)
+        out[np.uint32(cells[term, 1] - first * width)] += value * weights[cells[term, 0]]
 
 
 @inner_lean_kernel
 def add_gradient(
-    entries: Entries, first: int, end: int, layout: Layout, errors: np.ndarray, out: np.ndarray
+    terms: Terms, first: int, end: int, width: int, errors: np.ndarray, out: np.ndarray
 ) -> None:
-    """The transpose of ``_add_weights``: each row's errors go to its attributes' weights."""
-    bounds, attributes, values = entries
-    width, starts, tags = layout
+    """The transpose of ``_add_weights``: each one's errors go to its attributes' weights."""
+    bounds, rows, row_values, cells, cell_values = terms
     for i in range(first, end):
-        row = (i - first) * width
-        for entry in range(np.uint64(bounds[i]), np.uint64(bounds[i + 1])):
-            value = values[entry] if len(values) else np.float32(1)
-            attribute = np.uint32(attributes[entry])
-            start, stop = starts[attribute], starts[attribute + np.uint32(1)]
-            if stop - start == width:
-                add_row(errors, row, out, start, width, value)
-            else:
-                for at in range(np.uint64(start), np.uint64(stop)):
-                    out[at] += value * errors[np.uint64(row) + tags[at]]
+        for lane in range(0, width, SIMD_WIDTH):
+            error = load(errors, (i - first) * width + lane)
+            for term in range(np.uint64(bounds[i, 0]), np.uint64(bounds[i + 1, 0])):
+                value = row_values[term] if len(row_values) else np.float32(1)
+                prefetch(out, rows[term + _ROWS_AHEAD] + lane)
+                store(out, rows[term] + lane, load(out, rows[term] + lane) + spread(value) * error)
+    for term in range(np.uint64(bounds[first, 1]), np.uint64(bounds[end, 1])):
+        value = cell_values[term] if len(cell_values) else np.float32(1)
+        out[cells[term, 0]] += value * errors[np.uint32(cells[term, 1] - first * width)]
 
 
 @lean_kernel
 def score_contexts(
-    matrix: AttributeMatrix,
-    first: int,
-    end: int,
-    layout: Layout,
-    weights: np.ndarray,
-    out: np.ndarray,
+    design: Design, first: int, end: int, weights: np.ndarray, out: np.ndarray
 ) -> None:
     """The scores that each word gives a token at each offset: once, for all its occurrences."""
-    rows = out[first * layout.width : end * layout.width]
-    for at in range(0, len(rows), SIMD_WIDTH):
-        store(rows, at, spread(0.0))
-    _add_weights(matrix.context_entries, first, end, layout, weights, rows)
+    for start in range(first, end, CONTEXTS_AT_ONCE):
+        stop = min(start + CONTEXTS_AT_ONCE, end)
+        rows = out[start * design.width : stop * design.width]
+        for at in range(0, len(rows), SIMD_WIDTH):
+            store(rows, at, spread(0.0))
+        _add_weights(design.of_contexts, start, stop, design.width, weights, rows)
 
 
 @inline_kernel
@@ -114,17 +189,16 @@ def _fetch_contexts(contexts: np.ndarray, token: int, width: int, rows: np.ndarr
 
 @inner_lean_kernel
 def score_tokens(
-    matrix: AttributeMatrix,
+    design: Design,
     first: int,
     end: int,
-    layout: Layout,
     weights: np.ndarray,
     context_scores: np.ndarray,
     blank: np.ndarray,
     out: np.ndarray,
 ) -> None:
     """The tag scores of a run of tokens."""
-    contexts, width = matrix.contexts, layout.width
+    contexts, width = design.contexts, design.width
     for token in range(first, end):
         _fetch_contexts(contexts, token + _AHEAD, width, context_scores)
         for lane in range(0, width, SIMD_WIDTH):
@@ -132,7 +206,7 @@ def score_tokens(
             for slot in range(contexts.shape[1]):
                 total = total + load(context_scores, contexts[token, slot] * width + lane)
             store(out, (token - first) * width + lane, total)
-    _add_weights(matrix.token_entries, first, end, layout, weights, out)
+    _add_weights(design.of_tokens, first, end, width, weights, out)
 
 
 @inner_lean_kernel

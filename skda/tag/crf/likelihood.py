@@ -15,7 +15,8 @@ from scipy import sparse
 from skda._kernels import inner_lean_kernel, lean_kernel
 from skda._threads import even_ranges
 from skda.tag.crf.emissions import (
-    Layout,
+    CONTEXTS_AT_ONCE,
+    Design,
     add_context_errors,
     add_gradient,
     add_row,
@@ -33,11 +34,10 @@ from skda.tag.crf.lattice import (
     forward,
     make_chain,
 )
-from skda.tag.crf.simd import SIMD_WIDTH, spread, store
+from skda.tag.crf.simd import SIMD_WIDTH, padded, spread, store
 from skda.tag.features.attribute_matrix import AttributeMatrix
 
 _MOST_SHARDS = 32
-_CONTEXTS_AT_ONCE = 64
 
 
 class Scratch(NamedTuple):
@@ -96,11 +96,10 @@ def observe(
 
 @lean_kernel
 def _shard_loss(
-    matrix: AttributeMatrix,
+    design: Design,
     labels: np.ndarray,
     sentence_weights: np.ndarray,
     margin: float,
-    layout: Layout,
     weights: np.ndarray,
     context_scores: np.ndarray,
     chain: Chain,
@@ -110,9 +109,9 @@ def _shard_loss(
     scores, errors = scratch.scores, scratch.errors
     recent_mass, pair_mass = scratch.pair_mass, shard.pair_mass
     for sentence in range(*shard.sentences):
-        first, end = matrix.offsets[sentence], matrix.offsets[sentence + 1]
+        first, end = design.offsets[sentence], design.offsets[sentence + 1]
         weight = sentence_weights[sentence]
-        score_tokens(matrix, first, end, layout, weights, context_scores, chain.blank, scores)
+        score_tokens(design, first, end, weights, context_scores, chain.blank, scores)
         for token in range(first, end):
             if labels[token] >= 0:
                 scores[(token - first) * width + labels[token]] -= margin
@@ -120,8 +119,8 @@ def _shard_loss(
             store(errors, at, spread(0.0))
         loss += weight * expect(chain, scratch, end - first, weight)
         loss -= weight * observe(chain, scratch, labels[first:end], weight, shard.pair_counts)
-        add_context_errors(matrix.contexts, first, end, width, errors, shard.context_errors)
-        add_gradient(matrix.token_entries, first, end, layout, errors, shard.gradient)
+        add_context_errors(design.contexts, first, end, width, errors, shard.context_errors)
+        add_gradient(design.of_tokens, first, end, width, errors, shard.gradient)
         # Sums over a whole corpus would outgrow float32.
         if sentence % 32 == 0 or sentence == shard.sentences[1] - 1:
             for at in range(len(pair_mass)):
@@ -131,17 +130,15 @@ def _shard_loss(
 
 
 @lean_kernel
-def _pass_on_context_errors(
-    matrix: AttributeMatrix, layout: Layout, all_errors: np.ndarray, shard: _Shard
-) -> None:
+def _pass_on_context_errors(design: Design, all_errors: np.ndarray, shard: _Shard) -> None:
     """Move every shard's errors for this shard's contexts on to their attributes."""
-    width, own = layout.width, shard.context_errors
-    for first in range(shard.contexts[0], shard.contexts[1], _CONTEXTS_AT_ONCE):
-        end = min(first + _CONTEXTS_AT_ONCE, shard.contexts[1])
+    width, own = design.width, shard.context_errors
+    for first in range(shard.contexts[0], shard.contexts[1], CONTEXTS_AT_ONCE):
+        end = min(first + CONTEXTS_AT_ONCE, shard.contexts[1])
         at, size = first * width, (end - first) * width
         for other in range(len(own), len(all_errors), len(own)):
             add_row(all_errors, other + at, all_errors, at, size, 1.0)
-        add_gradient(matrix.context_entries, first, end, layout, all_errors[at:], shard.gradient)
+        add_gradient(design.of_contexts, first, end, width, all_errors[at:], shard.gradient)
         for start in range(at, len(all_errors), len(own)):
             for lane in range(start, start + size, SIMD_WIDTH):
                 store(all_errors, lane, spread(0.0))
@@ -179,11 +176,13 @@ class NegativeLogLikelihood:
         self.matrix, self.labels, self.sentence_weights = matrix, labels, sentence_weights
         self.run, self.n_tags, self.margin = run, pattern.shape[1], float(margin)
         self.layout, self.places = lay_out(pattern)
+        self.design = Design.of(matrix, self.layout)
         self.weights = aligned_zeros(len(self.layout.tags))
         self.context_scores = aligned_zeros(matrix.n_contexts * self.layout.width)
         n_shards = self._shard_count()
         self.context_errors = aligned_zeros(n_shards * len(self.context_scores))
-        self.gradients = np.zeros((n_shards, len(self.weights)), dtype=np.float32)
+        size = padded(len(self.weights))
+        self.gradients = aligned_zeros(n_shards * size).reshape(n_shards, size)
         self.shards = [self._shard(i, n_shards) for i in range(n_shards)]
         cuts = np.linspace(0, pattern.nnz, n_shards + 1).astype(int)
         self.parts = [slice(cuts[i], cuts[i + 1]) for i in range(n_shards)]
@@ -215,20 +214,17 @@ class NegativeLogLikelihood:
         )
 
     def __call__(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        matrix, layout, weights, places = self.matrix, self.layout, self.weights, self.places
+        design, weights, places = self.design, self.weights, self.places
         scores, gradient = self.context_scores, np.empty_like(parameters)
         chain = make_chain(parameters[len(places) :].reshape(self.n_tags, self.n_tags))
-        data = (matrix, self.labels, self.sentence_weights, self.margin)
-        model = (*data, layout, weights, scores, chain)
+        model = (design, self.labels, self.sentence_weights, self.margin, weights, scores, chain)
 
         self.run(lambda part: _scatter(parameters[part], places[part], weights), self.parts)
-        self.run(
-            lambda s: score_contexts(matrix, *s.contexts, layout, weights, scores), self.shards
-        )
+        self.run(lambda s: score_contexts(design, *s.contexts, weights, scores), self.shards)
         loss = sum(self.run(lambda shard: _shard_loss(*model, shard), self.shards))
-        if matrix.n_contexts:
+        if len(scores):
             errors = self.context_errors
-            self.run(lambda s: _pass_on_context_errors(matrix, layout, errors, s), self.shards)
+            self.run(lambda s: _pass_on_context_errors(design, errors, s), self.shards)
         self.run(lambda part: _drain(self.gradients, places[part], gradient[part]), self.parts)
 
         pairs = sum(s.pair_mass * chain.factors - s.pair_counts for s in self.shards)
