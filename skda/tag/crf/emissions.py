@@ -187,22 +187,21 @@ def _fetch_contexts(contexts: np.ndarray, token: int, width: int, rows: np.ndarr
             prefetch(rows, contexts[token, slot] * width + lane)
 
 
-@inner_lean_kernel
+@lean_kernel
 def score_tokens(
     design: Design,
     first: int,
     end: int,
     weights: np.ndarray,
     context_scores: np.ndarray,
-    blank: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """The tag scores of a run of tokens."""
+    """Add the tag scores of a run of tokens."""
     contexts, width = design.contexts, design.width
     for token in range(first, end):
         _fetch_contexts(contexts, token + _AHEAD, width, context_scores)
         for lane in range(0, width, SIMD_WIDTH):
-            total = load(blank, lane)
+            total = load(out, (token - first) * width + lane)
             for slot in range(contexts.shape[1]):
                 total = total + load(context_scores, contexts[token, slot] * width + lane)
             store(out, (token - first) * width + lane, total)

@@ -2,8 +2,8 @@
 
 The loss is Σ_s weight_s (log Z_s − log Z_s(labels)). The second sum runs over the paths that
 agree with the known labels: just one path where all are known. A margin is taken off each known
-label's score first. Parameters are the state weights in the order of their pattern, then the
-transition weights row by row.
+label's score first, and a prior's potentials, which stay fixed, are added. Parameters are the state
+weights in the order of their pattern, then the transition weights row by row.
 """
 
 from collections.abc import Callable
@@ -14,6 +14,7 @@ from scipy import sparse
 
 from skda._kernels import inner_lean_kernel, lean_kernel
 from skda._threads import even_ranges
+from skda.tag.crf.decoder import Potentials, widened
 from skda.tag.crf.emissions import (
     CONTEXTS_AT_ONCE,
     Design,
@@ -34,7 +35,7 @@ from skda.tag.crf.lattice import (
     forward,
     make_chain,
 )
-from skda.tag.crf.simd import SIMD_WIDTH, padded, spread, store
+from skda.tag.crf.simd import SIMD_WIDTH, load, padded, spread, store
 from skda.tag.features.attribute_matrix import AttributeMatrix
 
 _MOST_SHARDS = 32
@@ -100,6 +101,7 @@ def _shard_loss(
     labels: np.ndarray,
     sentence_weights: np.ndarray,
     margin: float,
+    prior: np.ndarray,
     weights: np.ndarray,
     context_scores: np.ndarray,
     chain: Chain,
@@ -111,12 +113,17 @@ def _shard_loss(
     for sentence in range(*shard.sentences):
         first, end = design.offsets[sentence], design.offsets[sentence + 1]
         weight = sentence_weights[sentence]
-        score_tokens(design, first, end, weights, context_scores, chain.blank, scores)
+        for row in range(0, (end - first) * width, width):
+            for lane in range(0, width, SIMD_WIDTH):
+                start = load(chain.blank, lane)
+                if len(prior):
+                    start = start + load(prior, first * width + row + lane)
+                store(scores, row + lane, start)
+                store(errors, row + lane, spread(0.0))
+        score_tokens(design, first, end, weights, context_scores, scores)
         for token in range(first, end):
             if labels[token] >= 0:
                 scores[(token - first) * width + labels[token]] -= margin
-        for at in range(0, (end - first) * width, SIMD_WIDTH):
-            store(errors, at, spread(0.0))
         loss += weight * expect(chain, scratch, end - first, weight)
         loss -= weight * observe(chain, scratch, labels[first:end], weight, shard.pair_counts)
         add_context_errors(design.contexts, first, end, width, errors, shard.context_errors)
@@ -172,7 +179,10 @@ class NegativeLogLikelihood:
         pattern: sparse.csr_array,
         run: Callable,
         margin: float = 0.0,
+        prior: Potentials | None = None,
     ) -> None:
+        self.prior_states = aligned_zeros(0) if prior is None else widened(prior.states)
+        self.prior_transitions = 0 if prior is None else prior.transitions
         self.matrix, self.labels, self.sentence_weights = matrix, labels, sentence_weights
         self.run, self.n_tags, self.margin = run, pattern.shape[1], float(margin)
         self.layout, self.places = lay_out(pattern)
@@ -216,8 +226,11 @@ class NegativeLogLikelihood:
     def __call__(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
         design, weights, places = self.design, self.weights, self.places
         scores, gradient = self.context_scores, np.empty_like(parameters)
-        chain = make_chain(parameters[len(places) :].reshape(self.n_tags, self.n_tags))
-        model = (design, self.labels, self.sentence_weights, self.margin, weights, scores, chain)
+        chain = make_chain(
+            parameters[len(places) :].reshape(self.n_tags, -1) + self.prior_transitions
+        )
+        data = (design, self.labels, self.sentence_weights, self.margin, self.prior_states)
+        model = (*data, weights, scores, chain)
 
         self.run(lambda part: _scatter(parameters[part], places[part], weights), self.parts)
         self.run(lambda s: score_contexts(design, *s.contexts, weights, scores), self.shards)

@@ -24,7 +24,7 @@ from skda.corpus import (
 )
 from skda.tag.base import Examples, MarginalsMixin
 from skda.tag.crf.crfsuite import ALGORITHMS, train_with_crfsuite
-from skda.tag.crf.decoder import Decoder
+from skda.tag.crf.decoder import Decoder, Potentials
 from skda.tag.crf.training import Problem, Weights
 from skda.tag.features.attribute_matrix import AttributeMatrix
 from skda.tag.features.attributes import AttributeIndex
@@ -133,12 +133,22 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
         examples = Examples.checked(X, y, sample_weight)
         features, tags, weights = examples.take(examples.usable())
         scheme = detect_scheme(tags)
-        tags, attributes = without_stray_tags(tags, scheme), AttributeIndex()
+        return self.fit_coded(Examples(features, without_stray_tags(tags, scheme), weights), scheme)
+
+    def fit_coded(
+        self, examples: Examples, scheme: str | None, prior: Potentials | None = None
+    ) -> "CRFTagger":
+        """As ``fit``, for checked sentences; every tag of their vocabulary becomes a class.
+
+        Given another model's potentials for them, learn only what to add to that model.
+        """
+        (features, tags, weights), attributes = examples, AttributeIndex()
         matrix = attributes.learn(features)
         if self.algorithm == "lbfgs":
             start = self._earlier_weights(attributes, tags) if self.warm_start else None
             every_tag_from = _COUNT_FOR_EVERY_TAG[self.all_possible_states]
-            problem = Problem(matrix, tags, weights, every_tag_from, self.all_possible_transitions)
+            rules = every_tag_from, self.all_possible_transitions
+            problem = Problem(matrix, tags, weights, *rules, prior and prior.over(tags.words))
             self.coef_, self.transitions_ = self._fit_lbfgs(problem, start)
         else:
             self.coef_, self.transitions_ = self._fit_crfsuite(matrix, tags, weights)
@@ -165,6 +175,23 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
     def marginal_matrix(self, X: Any, fixed_tags: Any = None) -> np.ndarray:
         """Each tag's probability at each token, in one array of shape (n_tokens, n_tags)."""
         return self._decode(Decoder.marginals, SentenceFeatures.of(X), fixed_tags)
+
+    def potentials(self, features: SentenceFeatures) -> Potentials:
+        """The scores of each token's tags, and of each pair of tags."""
+        states = self._decoder.scores(self.attributes_.matrix(features), self.n_jobs)
+        return Potentials(
+            self.classes_.tolist(), features.corpus.offsets, states, self.transitions_
+        )
+
+    def add(self, other: "CRFTagger", factor: float = 1.0) -> "CRFTagger":
+        """Add a multiple of the weights that a CRF of the same features has for this one's tags."""
+        self.attributes_, theirs, own = other.attributes_.united(self.attributes_)
+        columns = _matching(self.classes_.tolist(), other.classes_.tolist())
+        added = _moved(other.coef_ @ columns.T * factor, theirs, len(self.attributes_))
+        self.coef_ = _moved(self.coef_, own, len(self.attributes_)) + added
+        self.transitions_ = self.transitions_ + columns @ other.transitions_ @ columns.T * factor
+        self._clear_caches()
+        return self
 
     def top_features(self, n: int = 10) -> dict[str, list[tuple[str, float]]]:
         """For each tag, the attributes with the greatest weights."""
@@ -258,4 +285,11 @@ def _matching(new: list, old: list) -> sparse.csr_array:
     """A new × old matrix with a one where the names are equal."""
     places = look_up(new, index_of(old))
     found = np.flatnonzero(places >= 0)
-    return sparse.csr_array((np.ones(len(found)), (found, places[found])), (len(new), len(old)))
+    ones = np.ones(len(found), dtype=np.float32)
+    return sparse.csr_array((ones, (found, places[found])), (len(new), len(old)))
+
+
+def _moved(weights: sparse.csr_array, rows: np.ndarray, n_rows: int) -> sparse.csr_array:
+    cells = weights.tocoo()
+    places = rows.astype(np.int32)[cells.row], cells.col.astype(np.int32)
+    return sparse.csr_array((cells.data, places), shape=(n_rows, weights.shape[1]))

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from skda._threads import thread_map
 from skda.corpus import Corpus, sentence_starts
+from skda.tag.crf.decoder import Potentials
 from skda.tag.crf.lbfgs import Minimum, minimize
 from skda.tag.crf.likelihood import NegativeLogLikelihood
 from skda.tag.features.attribute_matrix import AttributeMatrix
@@ -26,7 +27,7 @@ class Problem(NamedTuple):
     """A CRF's training set, and the rules for which weights exist.
 
     An attribute has a weight for each tag that it was seen with or, if it occurs at least
-    ``every_tag_from`` times, for every tag.
+    ``every_tag_from`` times, for every tag. With a prior, the weights are what is added to it.
     """
 
     matrix: AttributeMatrix
@@ -34,6 +35,7 @@ class Problem(NamedTuple):
     weights: np.ndarray
     every_tag_from: float = np.inf
     all_transitions: bool = True
+    prior: Potentials | None = None
 
     def pattern(self) -> tuple[sparse.csr_array, np.ndarray]:
         """The state weights that exist, and how stiff each is, and then each transition."""
@@ -60,7 +62,7 @@ class Problem(NamedTuple):
             point[np.isinf(log_scales)] = 0
         with thread_map(n_jobs) as run:
             loss = NegativeLogLikelihood(
-                self.matrix, self.tags.ids, self.weights, pattern, run, margin
+                self.matrix, self.tags.ids, self.weights, pattern, run, margin, self.prior
             )
             minimum = minimize(loss, point, log_scales, **options)  # type: ignore[arg-type]
         if not np.isfinite(minimum.value):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from skda.corpus import UNKNOWN, Corpus, index_of, look_up, offsets_from
+from skda.corpus import UNKNOWN, Corpus, encode, index_of, look_up, offsets_from
 from skda.tag.features.attribute_matrix import ONES, AttributeMatrix, Entries
 from skda.tag.features.compounds import (
     CompoundTable,
@@ -56,6 +56,32 @@ class AttributeIndex:
         used = (compress(part.names, _is_used(part)) for part in features.token_attributes)
         self.token_attributes = list(dict.fromkeys(chain.from_iterable(used)))
         return self._assemble(corpus, words, contexts, features.token_attributes)
+
+    def united(self, other: "AttributeIndex") -> tuple["AttributeIndex", np.ndarray, np.ndarray]:
+        """The union of two indexes with the same templates, and their attributes' places in it."""
+        both, new_ids = AttributeIndex(), {}
+        both.singles, both.compounds, both.values, both.keys = self.singles, self.compounds, {}, []
+        for name, values in self.values.items():
+            both.values[name], ids = encode(chain(values, other.values[name]))
+            new_ids[name] = ids[len(values) :].astype(np.int64)
+        blocks = [(len(self.values[name]), new_ids[name]) for ((name, _),) in self.singles]
+        for slots, own, keys in zip(self.compounds, self.keys, other.keys, strict=True):
+            first, second = (new_ids[name] for name, _ in slots)
+            keys = first[keys >> 32] << 32 | second[keys % 2**32]
+            order = np.argsort(own)
+            places = np.append(order, -1)[np.searchsorted(own[order], keys)]
+            is_new = np.append(own, -1)[places] != keys
+            places[is_new] = len(own) + np.arange(is_new.sum())
+            both.keys.append(np.append(own, keys[is_new]))
+            blocks.append((len(own), places))
+        both.token_attributes, ids = encode(chain(self.token_attributes, other.token_attributes))
+        blocks.append((len(self.token_attributes), ids[len(self.token_attributes) :]))
+        starts = offsets_from([max(n, places.max(initial=-1) + 1) for n, places in blocks])
+        moved = [
+            (at + np.arange(n), at + ids) for at, (n, ids) in zip(starts, blocks, strict=False)
+        ]
+        of_self, of_other = map(np.concatenate, zip(*moved, strict=True))
+        return both, of_self, of_other
 
     def matrix(self, features: SentenceFeatures) -> AttributeMatrix:
         """The known attributes of some features."""
