@@ -47,3 +47,16 @@ def _keep_token_rules(state: State) -> None:
 @migration("Pretrained", to_format=2)
 def _no_prompt_or_pooling(state: State) -> None:
     state.update(commit=None, tokenizer_files={}, prompt="", pooling=None, n_unpooled=0)
+
+
+@migration("TokenFeatures", "BrownClusters", "WordVectors", to_format=2)
+def _keep_lower_casing(state: State) -> None:
+    if state.keys() & {"templates_", "paths_", "words_"}:
+        state["folds_case_"] = False
+
+
+@migration("AdaptiveTagger", to_format=2)
+def _choose_source_weight(state: State) -> None:
+    state["source_weight"] = "auto"  # it weighed sentences, and only ``fit`` reads it
+    if "crf_" in state:
+        state |= {"cv_results_": [], "surface_": {}}

@@ -8,80 +8,55 @@ from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
 from sklearn.utils import check_random_state, check_scalar
 
 from skda._checks import check_finite, check_fitted
-from skda.corpus import Corpus, object_array, sample_rows
+from skda.corpus import object_array, sample_rows
 from skda.domains import domain_signs
 from skda.tag.base import Examples, MarginalsMixin
 from skda.tag.crf.tagger import CRFTagger
 from skda.tag.features.container import SentenceFeatures
-from skda.tag.features.token_attributes import TokenAttributes
+from skda.tag.fine_tuning import FineTuning, with_guesses
 from skda.tag.respelling import tag_lists
+from skda.tag.self_training import pooled, sure_tags
 from skda.tag.surface.matching import like_target
-from skda.tag.tag_sets import (
-    only_kinds,
-    shared_kinds,
-    working_tags,
-    written_marginals,
-    written_tags,
-)
+from skda.tag.tag_sets import working_tags, written_marginals, written_tags
 
-_GUESS_SCALE = 3.0  # a larger feature is penalised less, so few labels suffice to trust it
-_LEAST_GUESS = 0.05
-
-
-class _TrainingData:
-    """Rows of one container to train on, each group with its own tags and weights."""
-
-    def __init__(self, examples: Examples) -> None:
-        self.examples = examples
-        self.groups: list[tuple[np.ndarray, Corpus, float, bool]] = []
-
-    def add(self, rows: np.ndarray, tags: Corpus, weight: float, is_source: bool = False) -> None:
-        self.groups.append((rows, tags, weight, is_source))
-
-    def gathered(self) -> Examples:
-        rows, tags, weights, marks = zip(*self.groups, strict=True)
-        sizes, chosen = list(map(len, rows)), np.concatenate(rows)
-        features = self.examples.features[chosen]
-        if any(marks):
-            # Lets the source's tag frequencies differ, and costs nothing on target text.
-            ids = np.repeat(np.repeat(marks, sizes), features.corpus.lengths).astype(np.int32) - 1
-            domain = Corpus(["source"], ids, features.corpus.offsets)
-            features = features.with_attributes([TokenAttributes.from_labels("domain", domain)])
-        scaled = self.examples.weights[chosen] * np.repeat(weights, sizes)
-        return Examples(features, Corpus.concatenate(tags), scaled)
+_SELF_TRAINING_ITERATIONS = 15
 
 
 class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
     """Train a CRF for the target from source labels, target labels and raw target text.
 
-    With both label sets, a source CRF first tags the target's labelled sentences. If that shows
-    the tags to mean the same, the sets are trained on together. If not, the source CRF's
-    marginals become features. With no target labels, the CRF is trained again with its own
-    confident tags for the raw text. Spans are learnt in BIOES where there are enough of them,
-    and predicted in the scheme of the target's labels or, failing those, the source's.
+    A first CRF learns from the source's sentences, rewritten as the target is written: in lower
+    case, say, or without punctuation. The target's labels then fine-tune it, take its marginals
+    as features, or replace it, whichever cross-validates best on them. With no target labels, it
+    is fine-tuned on its own confident tags for the raw text. Spans are learnt in BIOES where
+    there are enough of them, and predicted in the scheme of the target's labels or, failing
+    those, the source's.
 
     Parameters
     ----------
     crf : CRFTagger, default=None
         Cloned for each fit; ``None`` is ``CRFTagger()``.
-    source_weight : float, default=0.2
-        Of a source sentence beside a target one, when they are trained on together.
+    source_weight : float or "auto", default="auto"
+        The multiple of the source CRF's weights that the target's labels start from: 1 trusts it
+        fully and 0 not at all. ``"auto"`` cross-validates.
     confidence : float, default=0.9
         The marginal that a tag needs to be used in self-training; the rest stay unknown.
     max_raw_tokens : int, default=300000
         Self-training samples this much of the raw text; 0 turns it off.
     random_state : int, default=0
-        For that sample.
+        For that sample, and for which sentences are rewritten.
 
     Attributes
     ----------
     crf_ : CRFTagger
     source_crf_ : CRFTagger or None
         Kept where its marginals are features.
-    strategy_ : {"plain", "self-training", "joint", "stacked"}
+    strategy_ : {"plain", "self-training", "fine-tuned", "stacked"}
+    cv_results_ : list of dict
+        For each way to use the target's labels that was tried: its ``strategy``,
+        ``source_weight``, ``target_weight`` and ``score``, and whether it was ``chosen``.
     surface_ : dict of str to float
         How the target is written where the source is not, such as ``{"lower case": 0.3}``.
-        The source's sentences were rewritten to match.
     classes_ : ndarray of shape (n_tags,)
     scheme_ : str or None
 
@@ -98,7 +73,7 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         self,
         crf: CRFTagger | None = None,
         *,
-        source_weight: float = 0.2,
+        source_weight: float | str = "auto",
         confidence: float = 0.9,
         max_raw_tokens: int = 300_000,
         random_state: Any = 0,
@@ -113,28 +88,32 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
     ) -> "AdaptiveTagger":
         """Learn from all rows; ``sample_domain`` is negative for the target's."""
-        check_finite(self.source_weight, "source_weight")
+        if self.source_weight != "auto":
+            check_finite(self.source_weight, "source_weight")
         check_finite(self.confidence, "confidence", at_most=1)
         check_scalar(self.max_raw_tokens, "max_raw_tokens", Integral, min_val=0)
-        examples = Examples.checked(X, y, sample_weight)
         rng = check_random_state(self.random_state)
+        examples = Examples.checked(X, y, sample_weight)
         in_target = examples.by_domain(sample_domain)[0]
         examples, origins, surface = like_target(examples, in_target, rng)
-        self.surface_ = surface.summary()
-        in_target, by_domain = examples.by_domain(domain_signs(in_target[origins]))
-        groups = list(by_domain.values())
-        schemes, tags = working_tags([examples.tags[rows].compact() for rows in groups])
-        self.scheme_ = schemes[-1]
-
-        training_data = _TrainingData(examples)
-        training_data.add(groups[0], tags[0], 1.0)
+        in_target, groups = examples.by_domain(domain_signs(in_target[origins]))
+        schemes, tags = working_tags([examples.tags[rows].compact() for rows in groups.values()])
+        first, *target = (
+            Examples(examples.features[rows], own, examples.weights[rows])
+            for rows, own in zip(groups.values(), tags, strict=True)
+        )
+        self.scheme_, self.surface_ = schemes[-1], surface.summary()
         self.source_crf_: CRFTagger | None = None
-        self.crf_, self.strategy_ = self._train(training_data), "plain"
-        raw = np.flatnonzero(~examples.with_known_tags() & in_target & (examples.tags.lengths > 0))
-        if len(groups) == 2:
-            self._add_target(examples, groups, tags)
-        elif len(raw) and self.max_raw_tokens and not in_target[groups[0]].any():
-            self._self_train(training_data, raw)
+        self.cv_results_: list[dict] = []
+        crf = CRFTagger() if self.crf is None else clone(self.crf)
+        self.crf_, self.strategy_ = crf.fit(*first), "plain"
+        is_raw = in_target & ~examples.with_known_tags() & (examples.weights > 0)
+        raw = np.flatnonzero(is_raw & (examples.tags.lengths > 0))
+        if target:
+            self._fine_tune(target[0], rng)
+        elif len(raw) and self.max_raw_tokens and 0 in groups:
+            raw = np.sort(sample_rows(raw, examples.tags.lengths, self.max_raw_tokens, rng))
+            self._self_train(examples.features[raw], examples.weights[raw])
         self.classes_ = object_array(written_tags(self.crf_.classes_, self.scheme_))
         return self
 
@@ -151,44 +130,32 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
 
     def _read(self, X: Any) -> SentenceFeatures:
         check_fitted(self, "classes_")
-        return self._with_guesses(SentenceFeatures.of(X))
-
-    def _train(self, training_data: _TrainingData) -> CRFTagger:
-        features, tags, weights = training_data.gathered()
-        crf = CRFTagger() if self.crf is None else clone(self.crf)
-        return crf.fit(self._with_guesses(features), tags, sample_weight=weights)
-
-    def _add_target(self, examples: Examples, groups: list[np.ndarray], tags: list[Corpus]) -> None:
-        training_data = _TrainingData(examples)
-        training_data.add(groups[1], tags[1], 1.0)
-        if shared := shared_kinds(self.crf_.predict_coded(examples.features[groups[1]]), tags[1]):
-            training_data.add(
-                groups[0], only_kinds(tags[0], shared), self.source_weight, is_source=True
-            )
-        else:
-            self.source_crf_ = self.crf_
-        self.crf_, self.strategy_ = self._train(training_data), "joint" if shared else "stacked"
-
-    def _self_train(self, training_data: _TrainingData, raw: np.ndarray) -> None:
-        rng = check_random_state(self.random_state)
-        raw = np.sort(
-            sample_rows(raw, training_data.examples.tags.lengths, self.max_raw_tokens, rng)
-        )
-        training_data.add(raw, self._sure_tags(training_data.examples.features[raw]), 1.0)
-        del self.crf_  # to make room for the larger one
-        self.crf_, self.strategy_ = self._train(training_data), "self-training"
-
-    def _sure_tags(self, features: SentenceFeatures) -> Corpus:
-        best = self.crf_.predict_coded(features)
-        chances = self.crf_.marginal_matrix(features)[np.arange(len(best.ids)), best.ids]
-        sure = np.where(chances >= self.confidence, best.ids, -1).astype(np.int32)
-        return Corpus(best.words, sure, best.offsets)
-
-    def _with_guesses(self, features: SentenceFeatures) -> SentenceFeatures:
-        source = self.source_crf_
+        features, source = SentenceFeatures.of(X), self.source_crf_
         if source is None:
             return features
-        marginals = source.marginal_matrix(features)
-        guesses = _GUESS_SCALE * marginals * (marginals >= _LEAST_GUESS)
-        names = [f"source:{tag}" for tag in source.classes_.tolist()]
-        return features.with_attributes([TokenAttributes.from_matrix(names, guesses)])
+        return with_guesses(features, source.classes_.tolist(), source.marginal_matrix(features))
+
+    def _fine_tune(self, target: Examples, rng: np.random.RandomState) -> None:
+        tuning = FineTuning(self.crf_, target)
+        best, scores = tuning.choose(tuning.strategies(self.source_weight), rng)
+        self.cv_results_ = [
+            {
+                "strategy": strategy.name,
+                "source_weight": strategy.source_weight,
+                "target_weight": strategy.target_weight,
+                "score": score,
+                "chosen": strategy == best,
+            }
+            for strategy, score in scores.items()
+        ]
+        self.source_crf_ = self.crf_ if best.stacked else None
+        self.crf_, self.strategy_ = tuning.fit(best), best.name
+
+    def _self_train(self, features: SentenceFeatures, weights: np.ndarray) -> None:
+        source, scheme = self.crf_, self.crf_.scheme_
+        prior = source.potentials(features)
+        tags = sure_tags(pooled(prior, features.corpus, scheme), scheme, self.confidence)
+        if (tags.ids >= 0).any():
+            crf = clone(source).set_params(max_iter=min(source.max_iter, _SELF_TRAINING_ITERATIONS))
+            self.crf_ = crf.fit_coded(Examples(features, tags, weights), scheme, prior).add(source)
+        self.strategy_ = "self-training"

@@ -98,8 +98,7 @@ def written_marginals(marginals: np.ndarray, learned: Sequence, scheme: str | No
     return marginals @ np.eye(len(written), dtype=np.float32)[columns]
 
 
-def only_kinds(tags: Corpus, kinds: set) -> Corpus:
-    """The same tags, but unknown where their kind is not listed."""
-    own = kinds_of(tags)
-    kept = own.translate(np.array([kind in kinds for kind in own.words])) == 1
-    return Corpus(tags.words, np.where(kept, tags.ids, -1).astype(np.int32), tags.offsets)
+def tags_of_kinds(tags: list, kinds: set) -> list:
+    """Those of some tags whose kind is listed."""
+    own = kinds_of(Corpus(tags, np.arange(len(tags)), np.array([0, len(tags)])))
+    return [tag for tag, kind in zip(tags, own[0], strict=True) if kind in kinds]

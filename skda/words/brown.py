@@ -50,6 +50,8 @@ class BrownClusters(TransformerMixin, BaseEstimator):
         Each word's path, most frequent word first. No path is a prefix of another.
     counts_ : ndarray of shape (n_words,)
         The words' frequencies, in the same order.
+    folds_case_ : bool
+        Whether ignoring case is Unicode's case folding, which Turkish needs, or lower-casing.
 
     References
     ----------
@@ -78,14 +80,14 @@ class BrownClusters(TransformerMixin, BaseEstimator):
         ranked = frequent_words(counts, self.min_count)
         paths = _cluster(bigrams[ranked][:, ranked], counts[ranked], self.n_clusters)
         self.paths_ = dict(zip(object_array(words)[ranked], paths, strict=True))
-        self.counts_ = counts[ranked]
+        self.counts_, self.folds_case_ = counts[ranked], True
         return self
 
     def paths_of(self, words: Iterable[str]) -> list[str]:
         """Each word's path; an unknown word has the empty one, which is the root's."""
         check_fitted(self, "paths_")
         find = self.paths_.get
-        return [find(word, "") for word in normalized(words, self.normalize)]
+        return [find(word, "") for word in normalized(words, self.normalize, self.folds_case_)]
 
     def transform(self, X: Sequence) -> np.ndarray:
         """A list of paths for each token list, with ``""`` for an unknown word."""
@@ -123,6 +125,7 @@ class BrownClusters(TransformerMixin, BaseEstimator):
             raise InputError(path, f"the word {repeated!r} has more than one line. Keep one.")
         clusters = cls(n_clusters=len(set(paths.values())), normalize=normalize)
         clusters.paths_, clusters.counts_ = paths, np.array([count for _, _, count in rows])
+        clusters.folds_case_ = normalized(paths, "case") == list(paths)
         return clusters
 
 

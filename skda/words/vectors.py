@@ -66,6 +66,8 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
         The centres of each clustering.
     groups_ : ndarray of shape (n_clusterings, n_words)
         Each word's cluster in each of them.
+    folds_case_ : bool
+        As in ``BrownClusters``.
 
     Examples
     --------
@@ -115,6 +117,7 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
             self._train(Corpus.from_sentences([] if X is None else X).without_columns(), seed)
         else:
             self.words_, self.vectors_ = read_vectors(self.path)
+        self.folds_case_ = self.path is None
         units = normalize(self.vectors_)
         self.centers_ = [_centers(units, size, seed) for size in self.cluster_sizes]
         self.groups_ = self._nearest(units)
@@ -134,7 +137,7 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
         vectors[rows < 0] = 0
         if self.ngram_vectors_ is not None:
             unknown = np.flatnonzero(rows < 0).tolist()
-            spellings = normalized([words[i] for i in unknown], self.normalize)
+            spellings = normalized([words[i] for i in unknown], self.normalize, self.folds_case_)
             for i, word in zip(unknown, spellings, strict=True):
                 if buckets := ngram_buckets(word, len(self.ngram_vectors_)):
                     vectors[i] = self.ngram_vectors_[buckets].mean(axis=0)
@@ -162,7 +165,9 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
     def _look_up(self, words: Sequence[str]) -> np.ndarray:
         rows = look_up(words, self._rows)
         unknown = (rows < 0).nonzero()[0]
-        spellings = normalized([words[i] for i in unknown.tolist()], self.normalize)
+        spellings = normalized(
+            [words[i] for i in unknown.tolist()], self.normalize, self.folds_case_
+        )
         rows[unknown] = look_up(spellings, self._rows)
         return rows
 

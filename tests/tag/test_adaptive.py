@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 
 import skda
+from skda.corpus import Corpus
 from skda.corpus.spans import SCHEMES
+from skda.tag.crf.decoder import Potentials
+from skda.tag.self_training import pooled
 
 
 def fit(**parts):
@@ -19,7 +22,7 @@ def test_it_answers_in_the_targets_scheme(scheme, tagged_text):
     X, y = tagged_text(20, seed=1)
     y = skda.convert_tags(y, scheme).tolist()
     model = fit(source=tagged_text(30), target=(X, y))
-    assert model[-1].strategy_ == "joint"
+    assert model[-1].strategy_ == "fine-tuned"
     assert model.predict(X).tolist() == y
     marginals = model.predict_marginals(X)
     assert [[max(p, key=p.get) for p in row] for row in marginals] == y
@@ -33,6 +36,44 @@ def test_other_names_or_meanings_are_stacked(names, tagged_text):
     test_X, test_y = tagged_text(20, seed=2)
     assert model[-1].strategy_ == "stacked"
     assert model.predict(test_X).tolist() == renamed(test_y, **names)
+
+
+def test_the_targets_conventions_win_over_a_large_source(tagged_text):
+    def with_verbs(X, y):
+        """The same type, but it also covers the word after a name."""
+        pairs = (zip(["O", *row], row, strict=False) for row in y)
+        return X, [["I-PER" if a.endswith("PER") and b == "O" else b for a, b in p] for p in pairs]
+
+    model = fit(source=tagged_text(500), target=with_verbs(*tagged_text(15, seed=1)))
+    assert model.score(*with_verbs(*tagged_text(50, seed=2))) == 1
+    trials = model[-1].cv_results_
+    (chosen,) = (trial for trial in trials if trial["chosen"])
+    (source_alone,) = (trial for trial in trials if trial["target_weight"] == 0)
+    assert chosen["strategy"] == model[-1].strategy_
+    assert chosen["score"] > source_alone["score"] + 0.2
+
+
+def test_careless_target_labels_do_not_spoil_a_good_source(tagged_text):
+    X, y = tagged_text(60, seed=1)
+    rng = np.random.default_rng(0)
+    y = [["O" if tag == "B-LOC" and rng.random() < 0.3 else tag for tag in row] for row in y]
+    X = [[*row, f"note{i}"] for i, row in enumerate(X)]
+    model = fit(source=tagged_text(300), target=(X, [[*row, "O"] for row in y]))
+    assert model.score(*tagged_text(50, seed=2)) > 0.97
+
+
+def test_a_given_source_weight_is_used(tagged_text):
+    X, y, domains = skda.stack_domains(source=tagged_text(50), target=tagged_text(9, seed=1))
+    model = skda.make_tagger().set_params(tagger__source_weight=0.25)
+    trials = model.fit(X, y, sample_domain=domains)[-1].cv_results_
+    assert {trial["source_weight"] for trial in trials} == {0.25}
+
+
+def test_other_mentions_outvote_a_doubtful_one():
+    states = np.array([[9, 0]] * 5 + [[0, 1], [0, 1]], dtype=np.float32)
+    text = Corpus.from_sentences([["Zorp"]] * 6 + [["Quix"]])
+    scores = Potentials(["B-LOC", "B-PER"], text.offsets, states, np.zeros((2, 2)))
+    assert list(pooled(scores, text, "IOB2").best_tags("IOB2"))[-2:] == [["B-LOC"], ["B-PER"]]
 
 
 def test_a_type_that_the_target_leaves_out_is_not_predicted(tagged_text):

@@ -1,3 +1,4 @@
+from collections import Counter
 from itertools import pairwise, product
 
 import numpy as np
@@ -119,6 +120,28 @@ def test_crfsuites_other_algorithms_feed_our_decoder(algorithm, tagged_text):
     assert tagger.score(features, y) == 1
     with pytest.raises(ValueError, match=r"unknown tags.*lbfgs"):
         tagger.fit(features, [[None, *tags[1:]] for tags in y])
+
+
+def test_what_is_learnt_on_a_prior_adds_to_it_by_name(tagged_text):
+    (X, y), (new_X, new_y) = tagged_text(30), tagged_text(9, 1, "Zoe Ada", "Bern Oslo")
+    features = TokenFeatures(token_function=lambda row, i: {f"at{len(row) - i}": 0.5}).fit(X)
+    source, target = CRFTagger().fit(features.transform(X), y), features.transform(new_X)
+    examples = Examples.checked(target, [["X", *row[1:]] for row in new_y], None)
+    added = CRFTagger().fit_coded(examples, None, source.potentials(target).times(0.5))
+    expected = Counter(added.state_features_)
+    expected.update({k: w / 2 for k, w in source.state_features_.items() if k[1] in added.classes_})
+    penalty = 0.1 * ((added.coef_.data**2).sum() + (added.transitions_**2).sum())
+    assert added.add(source, 0.5).state_features_ == pytest.approx(dict(expected), abs=1e-5)
+    scores = added.potentials(target)
+    loss = 0
+    for i, tags in enumerate(examples.tags):
+        own, path = scores.take([i]), [scores.tags.index(tag) for tag in tags]
+        ahead = own.states[0]
+        for row in own.states[1:]:
+            ahead = logsumexp(ahead[:, None] + own.transitions, axis=0) + row
+        loss += logsumexp(ahead) - own.states[np.arange(len(path)), path].sum()
+        loss -= own.transitions[path[:-1], path[1:]].sum()
+    assert added.objective_ == pytest.approx(loss + penalty, rel=1e-3)
 
 
 def test_a_container_and_its_dicts_give_the_same_model(tagged_text):

@@ -127,3 +127,10 @@ def test_bytes_are_read_as_crfsuite_reads_them(tokens):
 
     read = TokenAttributes.from_tokens(tokens)
     assert [read.of_token(0), read.of_token(1)] == ItemSequence(tokens).items()
+
+
+def test_turkish_capitals_match_their_small_letters():
+    features = TokenFeatures(BrownClusters(2, normalize="case")).fit([["iyi", "kırık"]])
+    small, capital = features.transform([["iyi", "kırık"], ["İYİ", "KIRIK"]])
+    for name in ("word", "cluster"):
+        assert [token[name] for token in small] == [token[name] for token in capital]

@@ -126,4 +126,4 @@ def test_features_of_positions_are_made_anew_for_rewritten_text():
     raw = list(map(WRITERS["upper case"], X))
     model = skda.make_tagger().set_params(features__token_function=lambda row, i: {"as": row[i]})
     model.set_params(tagger__max_raw_tokens=0).fit(X + raw, y + [None] * len(raw))
-    assert "as:VIDAL" in model[-1].crf_.attributes_.named
+    assert "as:VIDAL" in model[-1].crf_.attributes_.token_attributes

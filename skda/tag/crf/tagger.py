@@ -150,6 +150,10 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
             rules = every_tag_from, self.all_possible_transitions
             problem = Problem(matrix, tags, weights, *rules, prior and prior.over(tags.words))
             self.coef_, self.transitions_ = self._fit_lbfgs(problem, start)
+        elif prior is not None:
+            raise ValueError(
+                'To add to another model, as self-training does, use algorithm="lbfgs".'
+            )
         else:
             self.coef_, self.transitions_ = self._fit_crfsuite(matrix, tags, weights)
         self.attributes_, self.classes_ = attributes, object_array(tags.words)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from skda.corpus import Corpus, row_totals, sentence_starts
+from skda.corpus import Corpus, fold_case, row_totals, sentence_starts
 from skda.tag.features.token_attributes import LARGEST_VALUE
 
 _REPEATED = re.compile(r"(.)(?=\1)")
@@ -92,7 +92,7 @@ def usual_cases(corpus: Corpus) -> dict[str, str]:
     telling = np.repeat((n_lower > n_upper) & (n_upper > 0), corpus.lengths)
     telling &= ~sentence_starts(corpus.offsets)
     telling[1:] &= ~ends[:-1]
-    folded = corpus.rename(map(str.lower, corpus.words))
+    folded = corpus.rename(map(fold_case, corpus.words))
     n_upper, n_lower = (
         np.bincount(folded.ids[telling & case], minlength=len(folded.words))
         for case in (upper, lower)

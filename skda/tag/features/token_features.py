@@ -12,7 +12,7 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from skda._checks import check_finite, check_fitted, check_sizes
-from skda.corpus import Corpus
+from skda.corpus import Corpus, fold_case
 from skda.domains import check_same_length, has_label
 from skda.tag.features import properties
 from skda.tag.features.container import SentenceFeatures, Template
@@ -73,6 +73,8 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
     ----------
     clusters_, vectors_ : estimator or None
     cases_ : dict or None
+    folds_case_ : bool
+        Whether words are case-folded, which Turkish needs, and not just lower-cased.
     n_columns_ : int
         How many extra columns are used: those that all labelled tokens have.
     templates_ : list of tuple
@@ -125,7 +127,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         self.clusters_ = fit_representation(self.clusters, corpus)
         self.vectors_ = fit_representation(self.vectors, corpus)
         self.cases_ = properties.usual_cases(corpus.without_columns()) if self.usual_case else None
-        self.n_columns_ = _count_columns(corpus, y)
+        self.n_columns_, self.folds_case_ = _count_columns(corpus, y), True
         self.templates_ = self._templates()
         return self
 
@@ -160,7 +162,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         columns = properties.extra_columns(words, self.n_columns_)
         if words and isinstance(words[0], tuple):
             words = [token[0] for token in words]
-        lowered = list(map(str.lower, words))
+        lowered = list(map(fold_case if self.folds_case_ else str.lower, words))
         columns |= {"bias": ["1"] * len(words), "word": lowered, "shape": properties.shapes(words)}
         columns |= properties.affixes(lowered, self.affix_length)
         if self.extended:
