@@ -64,9 +64,10 @@ def test_an_unlabelled_row_differs_from_one_with_no_label(file):
     assert read_labeled(path, label_column=["a", "b"], multi_label=True)[1] == expected
 
 
-def test_a_stray_value_among_zeros_and_ones_is_named(file):
-    path = file("text,a,b\n" + "some text,0,1\n" * 300 + "more text,2,0\n")
-    with pytest.raises(InputError, match=r"line 302: .*'2' for the label 'a'"):
+@pytest.mark.parametrize("n", [5, 300])
+def test_a_stray_value_among_zeros_and_ones_is_named(file, n):
+    path = file("text,a,b,c\n" + "some text,0,1,0\n" * n + "more text,2,0,0\n")
+    with pytest.raises(InputError, match=f"line {n + 2}: .*'2' for the label 'a'"):
         read_labeled(path, multi_label=True)
 
 

@@ -21,6 +21,8 @@ CHINESE = ["这个水壶很好用", "质量太差了，不推荐"]
         *[(WESTERN, e) for e in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")],
         *[(CHINESE, e) for e in ("utf-8", "utf-16", "gb18030")],
         (["Очень хороший чайник, рекомендую"], "cp1251"),
+        (["Logitech\ufffd mouse"], "utf-8"),
+        ([f"padded caf\xe9{n}\0 and so on" for n in range(9)], "utf-8"),
         (["Czajnik działa świetnie, choć pokrywka jest trochę luźna."], "cp1250"),
         (["Konvice se rozbila hned první týden, nikomu ji nedoporučuji."], "cp1250"),
         (["Ο βραστήρας χάλασε την πρώτη εβδομάδα."], "cp1253"),

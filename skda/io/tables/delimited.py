@@ -55,7 +55,7 @@ def iter_records(lines: Iterable[str], delimiter: str, path: FilePath) -> Iterat
         taken[:] = [item]
         cells = parse(exact)
         # A space is part of its cell, but for one that people type before an opening quote.
-        if ' "' in line and (cells is None or any(map(_SPACED_QUOTE.match, cells))):
+        if cells is None or any(map(_SPACED_QUOTE.match, cells)):
             other = parse(spaced)
             is_same = [*map(str.lstrip, other or ())] == [*map(str.lstrip, cells or ())]
             is_exact = not other or is_same or len(cells or ()) == width != len(other)

@@ -166,7 +166,7 @@ class Documents:
         return ", ".join(shown) + (", ..." if len(columns) > 20 else "")
 
     def _cell(self, row: Row, at: int) -> str:
-        cell = self._getters[at](row)
+        cell = row.cells[at] if at < self.table.width <= len(row.cells) else self._getters[at](row)
         if type(cell) is str:
             return cell
         if (
@@ -193,10 +193,12 @@ class Documents:
         return "\n".join([self._cell(row, at) for at in self.text_at])
 
     def _label(self, row: Row) -> LabelCell:
+        if len(self.labels_at) == 1 and type(cell := self._getters[self.labels_at[0]](row)) is str:
+            return cell
         values = [self._getters[at](row) for at in self.labels_at]
         try:
             if len(values) == 1:
-                cell = values[0] if type(values[0]) is str else label_cell(values[0])
+                cell = label_cell(values[0])
                 return "" if cell is None and self.table.form in ("csv", "xlsx") else cell
             self._has_zeros = self._has_zeros or says_no(values)
             return marked([self._names[at].strip() for at in self.labels_at], values)
@@ -216,7 +218,8 @@ class Documents:
             elif "".join(label or "").strip():
                 blank.append(row.line)
         if not texts:
-            raise InputError(self.path, NO_TEXT)
+            problem = f"column {self.describe(self.text_at)} has no text. Is --text-column right?"
+            raise InputError(self.path, problem if self.table.names else NO_TEXT)
         if blank:
             warn(self.path, f"left out {len(blank)} rows with no text, from line {blank[0]} on.")
         if self.labels_at[1:] and not self._has_zeros:

@@ -199,10 +199,10 @@ def _padded(rows: list[Row]) -> list[Row]:
 
 def _filled_records(rows: Iterator[Row]) -> Iterator[Row]:
     for row in rows:
-        for at, cell in enumerate(row.cells):
-            if cell[:1] == "'":
-                row.cells[at] = unguarded(cell)
-        if any(map(str.strip, row.cells)):
+        text = "\0".join(row.cells)
+        if text[:1] == "'" or "\0'" in text:
+            row.cells = list(map(unguarded, row.cells))
+        if text[:1].isalnum() or any(map(str.strip, row.cells)):
             yield row
 
 

@@ -14,8 +14,8 @@ from skda.io.text.labels import check_spellings, common_spellings, label_key, re
 # A cell's text, or the labels that it lists; None where JSON or Parquet has no value.
 LabelCell = str | tuple[str, ...] | None
 _SEPARATORS = ",;|"
-_YES = {"1", "1.0", "true", "yes", "y", "x"}
-_NO = {"0", "0.0", "false", "no", "n"}
+_YES = {"1", "true", "yes", "y", "x"}
+_NO = {"0", "false", "no", "n"}
 
 
 def label_cell(value: Any) -> LabelCell:
@@ -34,12 +34,14 @@ def label_cell(value: Any) -> LabelCell:
 
 
 def _mark(value: Any) -> str:
-    return as_text(value).strip().lower()
+    mark = as_text(value).strip().lower()
+    return mark.partition(".")[0] if mark[1:].rstrip("0") == "." else mark
 
 
 def is_indicator(values: Iterable) -> bool:
-    """Whether a column holds only 0 and 1, or other words for yes and no."""
-    return set(map(_mark, values)) <= {"", *_YES, *_NO}
+    """Whether a column holds 0 and 1, or other words for yes and no, but for a few slips."""
+    marks = list(filter(None, map(_mark, values)))
+    return sum(mark in _YES or mark in _NO for mark in marks) >= 0.7 * len(marks)
 
 
 def marked(names: Sequence[str], values: Sequence) -> tuple[str, ...] | None:
@@ -47,7 +49,10 @@ def marked(names: Sequence[str], values: Sequence) -> tuple[str, ...] | None:
     marks = list(map(_mark, values))
     for name, mark in zip(names, marks, strict=True):
         if mark and mark not in _YES and mark not in _NO:
-            raise ValueError(f"has {quoted(mark)} for the label {quoted(name)}. Write 0 or 1.")
+            raise ValueError(
+                f"has {quoted(mark)} for the label {quoted(name)}. Write 0 or 1, or if that is no "
+                "label, give --label-column for each column that is."
+            )
     found = tuple(name for name, mark in zip(names, marks, strict=True) if mark in _YES)
     return found if any(marks) else None
 

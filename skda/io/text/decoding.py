@@ -14,6 +14,7 @@ ENCODINGS = (
     *("gb18030", "big5", "cp932", "cp949", "euc-jp"),
 )
 _NOT_ASCII = re.compile(rb"[\0\x80-\xff]+")
+_HIGH_BYTES = re.compile(rb"[\x80-\xff]+")
 _EXCERPT = re.compile(r"[ -~]{0,15}[^\0-\177][^\r\n]{0,20}")
 _MIXED = "+cp1252"
 
@@ -64,8 +65,10 @@ def decode_blocks(blocks: Iterable[bytes], path: FilePath, encoding: str | None)
 
 def _detect(head: bytes, path: FilePath) -> str:
     # No library knows UTF-8 with a stray byte, and any other reading garbles the whole file.
-    runs = [run.decode(errors="replace") for run in _NOT_ASCII.findall(head, 0, 2**16)]
-    if 4 * sum("\ufffd" not in run and "\0" not in run for run in runs) >= len(runs):
+    runs = [
+        run.decode(errors="ignore").encode() == run for run in _HIGH_BYTES.findall(head, 0, 2**16)
+    ]
+    if 4 * sum(runs) >= len(runs) > 0 and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
         return "utf-8"
     import chardet
 
@@ -81,7 +84,8 @@ def _detect(head: bytes, path: FilePath) -> str:
             "name its encoding with --encoding.",
         )
     # With a euro or a pound sign and little else to go on, the commonest code page is likeliest.
-    if encoding == "utf-8" or (encoding.startswith("cp125") and found["confidence"] < 0.12):
+    is_vague = encoding.startswith("cp125") and found["confidence"] < 0.12
+    if is_vague or (encoding == "utf-8" and runs):
         encoding = "cp1252"
     encoding = encoding.replace("big5hkscs", "cp950")  # Windows' Big5
     if not encoding.startswith("utf"):
