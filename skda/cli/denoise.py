@@ -1,7 +1,8 @@
 """``skda denoise``."""
 
+import os
 from collections.abc import Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any
 
 import click
@@ -10,9 +11,19 @@ import skda
 from skda.cli import options
 from skda.cli.console import note, working_on
 from skda.cli.reading import Reader
-from skda.io import Retagger, check_outputs, form_of_name, write_table, write_text
+from skda.cli.tagger.documents import denoise_documents
+from skda.cli.tagger.labels import Labels
+from skda.io import (
+    ConllFile,
+    Retagger,
+    check_output_name,
+    check_outputs,
+    form_of_name,
+    write_table,
+    write_text,
+)
 
-_CHANGE_COLUMNS = ("line", "sentence", "start", "end", "text", "old", "new", "votes", "neighbours")
+_CHANGE_COLUMNS = ("text", "old", "new", "votes", "neighbours")
 
 
 @click.command()
@@ -45,20 +56,28 @@ def denoise(
     output: str,
     **reading: Any,
 ) -> None:
-    """Mend the tags of NOISY, a CoNLL or CoNLL-U file, by the votes of similar contexts.
+    """Mend the tags of NOISY by the votes of similar contexts.
 
-    CLEAN is the same file but for its tags.
+    For CoNLL and CoNLL-U, CLEAN is the same file but for its tags. For an annotation tool's
+    export it is doccano's JSON Lines, or a folder if NOISY is one of brat's.
     """
-    check_outputs([output, changes], [noisy, *unlabeled])
+    check_outputs([None if os.path.isdir(noisy) else output, changes], [noisy, *unlabeled])
     reader = Reader(**reading)
-    file = reader.conll(noisy)
+    denoiser = skda.NgramDenoiser(**({"action": "unknown"} if mark_unknown else {}))
+    if threshold is not None:
+        denoiser.set_params(threshold=threshold)
+    labels = Labels(reader.open(noisy), reader, reader.tag_column)
+    if not isinstance(file := labels.file, ConllFile):
+        if mark_unknown:
+            raise click.UsageError("--mark-unknown needs CoNLL: an export has no unknown tags.")
+        places = denoise_documents(labels, reader.documents(unlabeled), denoiser, output)
+        _write_changes(changes, ("document", "start", "end"), places, denoiser.changes_)
+        return
+    check_output_name(output, ())
     file.blocks = blocks = list(file.blocks)
     sentences, tags = reader.tagged(file)
     tokenizer = skda.Tokenizer().fit(sentences) if unlabeled else None
     raw = reader.sentences(unlabeled, tokenizer, set(chain.from_iterable(tags)))
-    denoiser = skda.NgramDenoiser(**({"action": "unknown"} if mark_unknown else {}))
-    if threshold is not None:
-        denoiser.set_params(threshold=threshold)
     with working_on(noisy):
         denoiser.fit(sentences + raw, tags + [None] * len(raw))
     mended = chain.from_iterable(denoiser.labels_[: len(sentences)])
@@ -72,21 +91,22 @@ def denoise(
                 token_lines += [line for line, entry in enumerate(entries, block.start) if entry]
     note(f"{len(denoiser.changes_):,} changes")
     if changes is not None:
-        _write_changes(changes, denoiser.changes_, sentences, token_lines)
+        firsts = list(accumulate(map(len, sentences), initial=0))
+        places = [
+            [token_lines[firsts[change.sentence] + change.start], *map(int, change[:3])]
+            for change in denoiser.changes_
+        ]
+        _write_changes(changes, ("line", "sentence", "start", "end"), places, denoiser.changes_)
 
 
-def _write_changes(path: str, changes: Sequence, sentences: list, token_lines: list[int]) -> None:
-    from skda.corpus import offsets_from
-
-    offsets = offsets_from(list(map(len, sentences)))
+def _write_changes(path: str | None, names: Sequence[str], places: list, changes: list) -> None:
     rows = (
         [
-            token_lines[offsets[change.sentence] + change.start],
-            *map(int, (change.sentence, change.start, change.end)),
-            *(change.text, change.old, change.new),
+            *(*place, change.text, change.old, change.new),
             {label: round(float(share), 3) for label, share in change.votes.items()},
             list(change.neighbours),
         ]
-        for change in changes
+        for place, change in zip(places, changes, strict=True)
     )
-    write_table(path, form_of_name(path) or "tsv", _CHANGE_COLUMNS, rows)
+    if path is not None:
+        write_table(path, form_of_name(path) or "tsv", [*names, *_CHANGE_COLUMNS], rows)

@@ -10,9 +10,11 @@ import click
 
 from skda.cli import options
 from skda.cli.console import working_on
-from skda.cli.models import load_model, tags_of
+from skda.cli.models import load_model, marks_entities, tags_of
 from skda.cli.reading import Reader
 from skda.cli.score_tables import score_tables
+from skda.cli.tagger.documents import entity_sides
+from skda.cli.tagger.labels import Labels
 from skda.io import SPAN_TAG, InputError, label_key, quoted, warn, write_text
 
 
@@ -45,9 +47,16 @@ def evaluate(
             paths[1], "compare a classifier with a classifier, a tagger with a tagger."
         )
     is_tagging = tokenizers[0] is not None
-    X, y = reader.tagged(reader.conll(file)) if is_tagging else reader.labeled(reader.open(file))
+    labels = Labels(reader.open(file), reader, reader.tag_column) if is_tagging else None
+    if labels and labels.has_documents:
+        sides = entity_sides(models, tokenizers, paths, labels)
+        _print(report.evaluate(*sides, random_state=seed), as_json)
+        return
+    if labels and marks_entities(models[0]) and not reader.tag_column:
+        labels.prefer_spans()
+    X, y = labels.sentences() if labels else reader.labeled(reader.open(file))
     known = tags_of(models[0])
-    sides: list[Any] = [y]
+    sides = [y]
     for path, predictor in zip(paths, models, strict=True):
         with working_on(path):
             sides.append(predictor.predict(X).tolist())
@@ -55,7 +64,10 @@ def evaluate(
     sides = [[list(map(spell, row)) if is_tagging else spell(row) for row in y] for y in sides]
     found = set(chain.from_iterable(sides[0]) if is_tagging else sides[0]) - {None}
     _check_labels(file, sorted(found), known, is_tagging)
-    result = report.evaluate(*sides, random_state=seed)
+    _print(report.evaluate(*sides, random_state=seed), as_json)
+
+
+def _print(result: dict, as_json: bool) -> None:
     with write_text("-") as out:
         out.write(json.dumps(result) + "\n" if as_json else "\n".join(score_tables(result)))
 

@@ -1,10 +1,14 @@
 """Models as the commands save and use them."""
 
+import os
+import re
 from typing import Any
 
 import skda
 from skda.cli.console import note
 from skda.io import InputError, display_name
+
+_HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+(?<!\.skda)(?<!\.gz)")
 
 
 def seeded(model: Any, seed: int) -> Any:
@@ -31,10 +35,33 @@ def load_model(path: str) -> tuple[Any, Any]:
         raise InputError(path, f"{problem} Give a classifier or a tagger.")
     if is_classifier(model):
         return model, None
+    if getattr(model, "takes_documents", False):
+        from skda.entities import SentenceTagger
+
+        return SentenceTagger(model), model.splitter_.tokenizer
     steps = getattr(model, "steps", [])
     if steps and isinstance(steps[0][1], skda.Tokenizer):
         return (steps[1][1] if len(steps) == 2 else model), steps[0][1]
     return model, skda.Tokenizer()
+
+
+def load_tagger(name: str) -> tuple[Any, Any]:
+    """A tagger and its tokeniser, from a model file, a checkpoint's folder or a name on the hub."""
+    # A mistyped path should be reported as one, and not be sent to the hub.
+    is_on_hub = _HUB_NAME.fullmatch(name) and not os.path.exists(name.partition("/")[0])
+    if os.path.isdir(name) or is_on_hub:
+        return skda.neural.PretrainedTagger(name).fit(), skda.Tokenizer()
+    model, tokenizer = load_model(name)
+    if tokenizer is None:
+        raise InputError(name, "it is a classifier. Give a tagger, from skda train tagger.")
+    return model, tokenizer
+
+
+def marks_entities(tagger: Any) -> bool:
+    """Whether a tagger's tags mark spans."""
+    from skda.corpus import are_span_tags
+
+    return are_span_tags(tags_of(tagger))
 
 
 def tags_of(tagger: Any) -> list[str]:

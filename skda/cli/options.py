@@ -12,7 +12,13 @@ from skda.io import OUTPUT_FORMS, check_output_name
 FILE = click.Path(allow_dash=True, readable=False)
 TABLE_FORMATS = (*OUTPUT_FORMS, "ndjson", "pq")
 # What each kind of output but a table can be written as, besides its own format.
-_FORMATS = {"MODEL": (), "PATHS": (), "LINKS": (), "CLEAN": (), "REPORT": ("html", "htm", "json")}
+_FORMATS = {
+    "MODEL": (),
+    "PATHS": (),
+    "LINKS": (),
+    "CLEAN": ("jsonl",),
+    "REPORT": ("html", "htm", "json"),
+}
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
 
 
@@ -106,10 +112,17 @@ label_column = together(
         help="Whether labels such as IT and it, or 250 and 250.0, are distinct.",
     ),
 )
-tag_column = click.option(
-    "--tag-column",
-    metavar="N",
-    help="By number from 1, or by name such as xpos.  [default: the last; in CoNLL-U, upos]",
+tag_column = together(
+    click.option(
+        "--tag-column",
+        metavar="N",
+        help="By number from 1, or by name such as xpos.  [default: the last; in CoNLL-U, upos]",
+    ),
+    click.option(
+        "--tag-names",
+        metavar="O,B-PER,...",
+        help="Of the tags 0, 1... in JSON.  [default: from a label.json beside the file]",
+    ),
 )
 tokenized = click.option("--tokenized", is_flag=True, help="Split raw text on spaces alone.")
 unlabeled = click.option(

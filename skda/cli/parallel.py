@@ -9,7 +9,7 @@ import click
 import skda
 from skda.cli import options
 from skda.cli.console import note, working_on
-from skda.cli.models import load_model, save_model, tags_of
+from skda.cli.models import load_tagger, save_model, tags_of
 from skda.cli.reading import Reader
 from skda.io import (
     InputError,
@@ -147,9 +147,7 @@ def project(
     from sklearn.frozen import FrozenEstimator
 
     reader = Reader(**reading)
-    source_tagger, source_tokenizer = load_model(model)
-    if source_tokenizer is None:
-        raise InputError(model, "it is a classifier. Give a tagger, from skda train tagger.")
+    source_tagger, source_tokenizer = load_tagger(model)
     is_split = reader.tokenized or links is not None
     tokenizer = _tokenizer_without_examples()
     tokenizers = [None, None] if is_split else [source_tokenizer, tokenizer]

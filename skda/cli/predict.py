@@ -11,6 +11,7 @@ from skda.cli.models import load_model
 from skda.cli.reading import Reader
 from skda.cli.tagger.predict import tag
 from skda.io import (
+    ANNOTATION_FORMS,
     OUTPUT_FORMS,
     Documents,
     check_outputs,
@@ -26,32 +27,49 @@ from skda.io import (
 @click.option(
     "--format",
     "output_form",
-    type=click.Choice(OUTPUT_FORMS),
+    type=click.Choice([*OUTPUT_FORMS, *ANNOTATION_FORMS]),
     help="jsonl gives a tagger's entities with character offsets.  [default: as OUT's name "
     "says, or else like FILE]",
+)
+@click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="Leave out the entities whose score is lower.",
 )
 @options.tag_column
 @options.tokenized
 @options.tables
 @options.common
 def predict(
-    model: str, file: str, output: str, probabilities: bool, output_form: str | None, **reading: Any
+    model: str,
+    file: str,
+    output: str,
+    probabilities: bool,
+    output_form: str | None,
+    min_confidence: float | None,
+    **reading: Any,
 ) -> None:
     """Label the documents, or tag the sentences, of FILE.
 
     A table or a CoNLL file comes back with a column added. Plain lines give a label a line, or
     for a tagger a token and its tag a line.
     """
-    check_outputs([output], [model, file])
+    check_outputs([None if output_form == "brat" else output], [model, file])  # brat checks its own
     reader = Reader(**reading)
     predictor, tokenizer = load_model(model)
     source = reader.open(file)
     form = output_form or form_of_name(output)
     if probabilities and (tokenizer is not None or not hasattr(predictor, "predict_proba")):
         raise MistakeError(f"{model}: it gives no class probabilities. Leave out --probabilities.")
+    if tokenizer is None and (form in ANNOTATION_FORMS or min_confidence is not None):
+        option = f"--format {form}" if min_confidence is None else "--min-confidence"
+        raise MistakeError(
+            f"{model}: it is a classifier, and finds no entities. Leave out {option}."
+        )
     with working_on(model):
         if tokenizer is None:
             documents = Documents(source, reader.layout, labeled=False)
             classify(predictor, documents, probabilities, output, form)
         else:
-            tag(predictor, tokenizer, source, reader, output, form)
+            tag(predictor, tokenizer, source, reader, output, form, min_confidence)

@@ -3,18 +3,20 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 
 from skda.cli.console import note
 from skda.io import (
     ConllFile,
     Documents,
+    Export,
     InputError,
     Layout,
     Source,
     display_name,
     looks_like_conll,
+    shows_tokens,
     tokenize_lines,
 )
 
@@ -26,12 +28,14 @@ class Reader:
         self,
         encoding: str | None = None,
         tag_column: str | None = None,
+        tag_names: str | None = None,
         tokenized: bool = False,
         sheet: str | None = None,
         **layout: Any,
     ) -> None:
         self.encoding, self.tag_column, self.tokenized = encoding, tag_column, tokenized
         self.sheet, self.layout = sheet, Layout(**layout)
+        self.tag_names = tag_names.replace(",", " ").split() if tag_names else None
 
     def open(self, path: str) -> Source:
         return Source(path, self.encoding, self.sheet)
@@ -47,7 +51,7 @@ class Reader:
             raise InputError(source.path, problem)
         unlabeled = len(labels) - len(known)
         note(
-            f"{_summary(documents, len(texts))}: {_most_common(counts)}"
+            f"{_summary(documents, len(texts))}: {most_common(counts)}"
             + (f", and {unlabeled:,} with no label" if unlabeled else "")
         )
         return texts, labels
@@ -68,7 +72,7 @@ class Reader:
         counts = Counter(filter(None, chain.from_iterable(tags)))
         note(
             f"{display_name(file.path)}: {len(sentences):,} sentences, tags from column "
-            f"{(file.tag_at or 0) + 1}: {_most_common(counts)}"
+            f"{(file.tag_at or 0) + 1}: {most_common(counts)}"
         )
         return sentences, tags
 
@@ -93,13 +97,34 @@ class Reader:
                 found = ConllFile(source).read()[0]
                 note(f"{display_name(source.path)}: {len(found):,} sentences in columns")
             else:
-                found = self.split(self.texts(source), tokenizer, source.path)
+                lines = [line for text in self.texts(source) for line in _unwrapped_lines(text)]
+                found = self.split(lines, tokenizer, source.path)
             sentences += found
         return sentences
+
+    def documents(self, paths: Iterable[str]) -> list[str]:
+        """Raw texts; a file with a token a line gives its sentences."""
+        from skda.corpus import join_tokens
+
+        texts: list[str] = []
+        for source in map(self.open, paths):
+            if self.is_conll(source):
+                texts += join_tokens(ConllFile(source).read()[0])[0]
+            elif shows_tokens(source):
+                texts += join_tokens(Export(source).sentences())[0]
+            else:
+                texts += self.texts(source)
+        return texts
 
     def split(self, lines: list[str], tokenizer: Any, path: Any, first_line: int = 1) -> list:
         """A token list for each line."""
         return tokenize_lines(lines, None if self.tokenized else tokenizer, path, first_line)
+
+
+def _unwrapped_lines(text: str) -> list[str]:
+    from skda.corpus import line_starts
+
+    return [text[start:end] for start, end in pairwise([0, *line_starts(text), None])]
 
 
 def _summary(documents: Documents, count: int) -> str:
@@ -112,6 +137,7 @@ def _summary(documents: Documents, count: int) -> str:
     return summary
 
 
-def _most_common(counts: Counter, shown: int = 6) -> str:
+def most_common(counts: Counter, shown: int = 6) -> str:
+    """The commonest labels, with their counts."""
     more = f" and {len(counts) - shown} more" if len(counts) > shown else ""
     return ", ".join(f"{label[:30]} ({n:,})" for label, n in counts.most_common(shown)) + more

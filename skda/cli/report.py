@@ -10,7 +10,9 @@ from skda.cli import options
 from skda.cli.console import note, working_on
 from skda.cli.models import load_model
 from skda.cli.reading import Reader
-from skda.io import ConllFile, check_outputs, display_name
+from skda.cli.tagger.documents import study_inputs
+from skda.cli.tagger.labels import Labels
+from skda.io import ConllFile, check_outputs, display_name, shows_spans
 
 
 @click.command()
@@ -34,7 +36,7 @@ def report(
 ) -> None:
     """Write a page on how UNLABELED differs from LABELED, and how well a model will do on it.
 
-    LABELED holds documents or tagged sentences.
+    LABELED holds labelled documents, tagged sentences or annotated spans.
     """
     check_outputs([output], [labeled, unlabeled, model])
     from skda.report import shift_report
@@ -42,7 +44,12 @@ def report(
     reader = Reader(**reading)
     predictor, tokenizer = (None, None) if model is None else load_model(model)
     source = reader.open(labeled)
-    if tokenizer or (model is None and (reader.tag_column or reader.is_tagged(source))):
+    if (tokenizer or model is None) and shows_spans(source):
+        labels = Labels(source, reader, reader.tag_column)
+        (X, y), target, predictor = study_inputs(
+            labels, reader.documents([unlabeled]), predictor, tokenizer
+        )
+    elif tokenizer or (model is None and (reader.tag_column or reader.is_tagged(source))):
         X, y = reader.tagged(ConllFile(source, reader.tag_column))
         tokenizer = tokenizer or skda.Tokenizer().fit(X)
         target = reader.sentences([unlabeled], tokenizer, set(chain.from_iterable(y)))

@@ -13,6 +13,7 @@ def _percent(share: float, sign: str = "") -> str:
 def score_tables(result: dict) -> Iterator[str]:
     """The lines that show a result of ``skda.report.evaluate``."""
     names = {"accuracy": "accuracy", "f1": f"{result['f1_kind']} F1"}
+    names = {key: name for key, name in names.items() if key in result}
     yield from _aligned(
         [f"{result['rows']:,} rows", "%", "95% interval"],
         (

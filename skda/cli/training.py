@@ -9,8 +9,7 @@ from skda.cli import options
 from skda.cli.console import note, working_on
 from skda.cli.models import seeded
 
-training_files = options.together(
-    click.argument("labeled", type=options.FILE),
+other_files = options.together(
     options.unlabeled,
     click.option("--target", type=options.FILE, metavar="FILE", help="Labelled target data."),
     click.option(
@@ -21,6 +20,7 @@ training_files = options.together(
         help="Raw source text; may be repeated.",
     ),
 )
+training_files = options.together(click.argument("labeled", type=options.FILE), other_files)
 neural_options = options.together(
     click.option("--encoder", metavar="NAME", help="A name on the Hugging Face hub, or a folder."),
     click.option("--revision", metavar="COMMIT", help="The encoder's branch, tag or commit."),

@@ -1,4 +1,4 @@
-"""Any function that finds spans, as a tagger."""
+"""Whatever finds spans in a text, as a tagger of token lists."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
 
-from skda.corpus import join_tokens, object_array, write_spans
+from skda.corpus import Tokens, join_tokens, object_array, write_spans
 from skda.entities.segmented import checked_spans, flat_spans, token_spans
 from skda.metrics import span_f1
+from skda.tag import TaggerMixin
 
 
 class FunctionTagger(BaseEstimator):
@@ -40,8 +42,7 @@ class FunctionTagger(BaseEstimator):
         """IOB2 tags for each token list. Of spans that overlap, the longest stays."""
         texts, tokens = join_tokens(X)
         rows = [checked_spans(self.function(text), text, row) for row, text in enumerate(texts)]
-        spans = flat_spans(token_spans(tokens, rows)[0])
-        return object_array(list(write_spans(spans, tokens.corpus.offsets, "IOB2")))
+        return _tag_lists(tokens, rows)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Span F1."""
@@ -51,3 +52,34 @@ class FunctionTagger(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
         return tags
+
+
+class SentenceTagger(TaggerMixin, BaseEstimator):
+    """A fitted recogniser, for whatever takes a tagger of token lists."""
+
+    def __init__(self, recognizer: Any) -> None:
+        self.recognizer = recognizer
+
+    def fit(self, X: Any = None, y: Any = None) -> "SentenceTagger":
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    @property
+    def classes_(self) -> np.ndarray:  # type: ignore[override]
+        tags = (f"{prefix}-{kind}" for kind in self.recognizer.classes_ for prefix in "BI")
+        return object_array(sorted(["O", *tags]))
+
+    def predict(self, X: Any) -> np.ndarray:
+        texts, tokens = join_tokens(X)
+        return _tag_lists(tokens, self.recognizer.predict(texts))
+
+    @available_if(lambda self: hasattr(self.recognizer.tagger_, "predict_marginals"))
+    def predict_marginals(self, X: Any) -> np.ndarray:
+        return self.recognizer.tagger_.predict_marginals(X)
+
+
+def _tag_lists(tokens: Tokens, rows: Any) -> np.ndarray:
+    spans = flat_spans(token_spans(tokens, rows)[0])
+    return object_array(list(write_spans(spans, tokens.corpus.offsets, "IOB2")))

@@ -17,7 +17,14 @@ from skda.corpus import is_missing, object_array
 from skda.domains import DomainAwareMixin, check_same_length, row_roles
 from skda.entities.candidates import likely_spans_in
 from skda.entities.rescoring import with_cues
-from skda.entities.segmented import checked_spans, disjoint, flat_spans, take_spans, token_spans
+from skda.entities.segmented import (
+    Segmented,
+    checked_spans,
+    disjoint,
+    flat_spans,
+    take_spans,
+    token_spans,
+)
 from skda.entities.splitting import Splitter
 from skda.entities.training import Training
 from skda.entities.votes import merged_lists
@@ -156,7 +163,10 @@ class EntityRecognizer(FitOnlyMixin, DomainAwareMixin, MetaEstimatorMixin, BaseE
     def predict(self, X: Any) -> np.ndarray:
         """For each document, a list of ``Entity(start, end, type, text, score)`` in order."""
         check_fitted(self, "classes_")
-        documents = self.splitter_.split(_texts(X))
+        return self.entities_in(self.splitter_.split(_texts(X)))
+
+    def entities_in(self, documents: Segmented) -> np.ndarray:
+        """As ``predict``, for documents that ``splitter_`` has split."""
         candidates = with_cues(documents, *likely_spans_in(self.tagger_, documents.sentences))
         scores = candidates.scores(self.weights_)
         is_likely = scores >= self.threshold

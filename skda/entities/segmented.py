@@ -39,12 +39,14 @@ class Segmented(NamedTuple):
     sentences: Corpus
 
     @classmethod
-    def of(cls, texts: Sequence[str], tokens: Tokens, breaks: Sequence) -> "Segmented":
+    def of(
+        cls, texts: Sequence[str], tokens: Tokens, breaks: Sequence, longest: int
+    ) -> "Segmented":
         """From the texts' tokens, and the characters at which their sentences begin."""
         corpus = tokens.corpus
         if not "".join(corpus.words).isascii():
             corpus = corpus.rename(map(normalize_word, corpus.words))
-        sentences = Corpus(corpus.words, corpus.ids, sentence_offsets(tokens, breaks))
+        sentences = Corpus(corpus.words, corpus.ids, sentence_offsets(tokens, breaks, longest))
         return cls(texts, tokens, sentences)
 
     @property

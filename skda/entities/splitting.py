@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from skda.corpus import Tokenizer, line_starts, sentence_breaks
 from skda.entities.segmented import Segmented, token_spans
 
+_LONGEST_SENTENCE = 1000  # tokens
 _TOLERATED_MISSES = 0.003  # the share of spans that may end inside a word of an unspaced script
 _TOLERATED_CROSSINGS = 0.02  # and that may run over the end of a line
 _LONE_LINE_BREAK = re.compile(r"(?<![\r\n])\r?\n(?![ \t]*\r?\n)")
@@ -43,7 +44,7 @@ class Splitter(NamedTuple):
         """The texts' sentences and tokens."""
         flowed = map(_unwrapped, texts) if self.joins_lines else texts
         breaks = [sentence_breaks(text, self.abbreviations) for text in flowed]
-        return Segmented.of(texts, self.tokenizer.locate(texts), breaks)
+        return Segmented.of(texts, self.tokenizer.locate(texts), breaks, _LONGEST_SENTENCE)
 
 
 def _unwrapped(text: str) -> str:

@@ -1,16 +1,24 @@
 """Readers and writers for users' files; :mod:`skda.io.datasets` loads public corpora."""
 
-from skda._lazy import on_first_use
 from skda.io.annotations.conll import ConllFile, read_conll, split_at_documents
 from skda.io.annotations.conll_columns import looks_like_conll, refuse_columns
-from skda.io.annotations.conll_writer import Retagger, format_sentence, tag_place, write_conll
+from skda.io.annotations.conll_writer import (
+    Retagger,
+    conllu_place,
+    format_conllu,
+    format_sentence,
+    tag_place,
+    write_conll,
+)
 from skda.io.exports.reader import (
     Export,
     as_documents,
     looks_like_export,
     read_annotated,
     shows_spans,
+    shows_tokens,
 )
+from skda.io.exports.word_lists import read_word_list
 from skda.io.exports.writer import ANNOTATION_FORMS, Document, write_annotated, write_documents
 from skda.io.parallel.links import LINK, read_links, write_links
 from skda.io.parallel.sentences import read_parallel, read_parallel_text
@@ -25,7 +33,7 @@ from skda.io.text.labels import SPAN_TAG, label_key
 from skda.io.text.lines import iter_blocks, iter_lines, lines_of, read_lines
 from skda.io.text.output import check_output_name, check_outputs, write_bytes, write_text
 from skda.io.text.sentences import composed, iter_token_lists, tokenize_lines
-from skda.io.text.source import Source
+from skda.io.text.source import Source, suffix_of
 
 __all__ = [
     "ANNOTATION_FORMS",
@@ -51,9 +59,10 @@ __all__ = [
     "check_outputs",
     "clean_text",
     "composed",
+    "conllu_place",
     "display_name",
-    "find_entities",
     "form_of_name",
+    "format_conllu",
     "format_sentence",
     "iter_blocks",
     "iter_lines",
@@ -72,9 +81,12 @@ __all__ = [
     "read_parallel",
     "read_parallel_text",
     "read_texts",
+    "read_word_list",
     "refuse_columns",
     "shows_spans",
+    "shows_tokens",
     "split_at_documents",
+    "suffix_of",
     "tag_place",
     "tokenize_lines",
     "warn",
@@ -87,6 +99,3 @@ __all__ = [
     "write_table",
     "write_text",
 ]
-
-# This needs numpy, which the command line must not load to print its help.
-__getattr__ = on_first_use(__name__, {"find_entities": "annotations.entities"})

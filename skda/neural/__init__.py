@@ -12,6 +12,7 @@ _MODULE_AND_EXTRA = {
     "Lexicon": ("bilstm.lexicon", "neural"),
     "ParameterGenerationTagger": ("bilstm.generation", "neural"),
     "Pretrained": ("transformer.pretrained", "pretrained"),
+    "PretrainedTagger": ("transformer.token_classifier", "pretrained"),
     "TagSet": ("training.data", "neural"),
 }
 _LIBRARIES = {"neural": ["torch"], "pretrained": ["torch", "transformers"]}

@@ -38,5 +38,6 @@ CLASS_PATHS = {
     "Lexicon": "skda.neural.Lexicon",
     "ParameterGenerationTagger": "skda.neural.ParameterGenerationTagger",
     "Pretrained": "skda.neural.Pretrained",
+    "PretrainedTagger": "skda.neural.PretrainedTagger",
     "TagSet": "skda.neural.TagSet",
 }

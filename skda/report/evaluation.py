@@ -8,6 +8,7 @@ from skda.domains import is_tag_list, label_array, labeled_rows
 from skda.metrics import (
     Outcomes,
     code_sides,
+    entity_outcomes,
     label_outcomes,
     label_scores,
     macro_f1,
@@ -48,7 +49,7 @@ def evaluate(
 
     Parameters
     ----------
-    y_true : sequence of labels or of tag lists
+    y_true : sequence of labels, of tag lists, or of lists of (start, end, type)
         Rows and tokens whose label is ``None`` are skipped.
     y_pred, y_other : the same
         One model's predictions, and optionally a second's to test it against. Span tags may be
@@ -63,7 +64,7 @@ def evaluate(
         ``f1_kind``; ``rows``; ``intervals`` for both scores; ``per_class``; and ``confusion``,
         whose rows are true labels. With ``y_other`` also ``comparison``, which has for both
         scores ``other``, ``difference``, its ``interval`` and a two-sided ``p_value`` from a
-        paired randomisation test.
+        paired randomisation test. Spans of characters have no ``accuracy``.
 
     Examples
     --------
@@ -76,15 +77,16 @@ def evaluate(
     is_tagging = is_tag_list(rows[0][0])
     if not is_tagging:
         rows = [[[label] for label in y] for y in rows]
-    sides, marks_spans = code_sides(rows[0], rows[1:], is_tagging)
-    tokens = label_outcomes(sides)
-    main = span_outcomes(sides) if marks_spans else tokens
+    scores = {}
+    if any(isinstance(row[0], tuple | list) for y in rows for row in y if is_tagging and len(row)):
+        main, marks_spans = entity_outcomes(rows), True
+    else:
+        sides, marks_spans = code_sides(rows[0], rows[1:], is_tagging)
+        scores["accuracy"] = (tokens := label_outcomes(sides)), micro_accuracy
+        main = span_outcomes(sides) if marks_spans else tokens
+    scores["f1"] = main, micro_f1 if marks_spans else macro_f1
     result: dict[str, Any] = {"rows": len(truth), "intervals": {}}
     comparison = {}
-    scores = {
-        "accuracy": (tokens, micro_accuracy),
-        "f1": (main, micro_f1 if marks_spans else macro_f1),
-    }
     for name, (outcomes, metric) in scores.items():
         result[name], result["intervals"][name], compared = score_with_interval(
             outcomes, metric, n_resamples, random_state

@@ -10,7 +10,6 @@ from skda.corpus.coded import cut_evenly
 from skda.corpus.tokenize.located import Tokens
 from skda.corpus.tokenize.rules import compiled
 
-LONGEST_SENTENCE = 1000  # tokens
 _WRAPPED_WIDTHS = range(50, 133)  # of a line that may have been broken to fit a page
 _LINE_BREAKS = "\n\r\x85\u2028\u2029"
 _SURROGATES = re.compile("[\ud800-\udfff]")
@@ -26,6 +25,8 @@ def line_starts(text: str) -> list[int]:
 
     A line is taken as wrapped if it is about as wide as a page and ends in no sentence's end.
     """
+    if text.isprintable():
+        return []
     ends_sentence = compiled(r"(?r)[\p{Sentence_Terminal}:][\p{Pe}\p{Pf}\"']{0,3}\s*$").match
     starts, start = [], 0
     for line, following in pairwise(text.splitlines(keepends=True)):
@@ -62,10 +63,10 @@ def sentence_breaks(text: str, abbreviations: Collection[str] = ()) -> list[int]
     return sorted(breaks)
 
 
-def sentence_offsets(tokens: Tokens, breaks: Sequence[Sequence[int]]) -> np.ndarray:
+def sentence_offsets(tokens: Tokens, breaks: Sequence[Sequence[int]], longest: int) -> np.ndarray:
     """The offsets of the sentences into which some characters cut each text's tokens.
 
-    None is empty, and one of over ``LONGEST_SENTENCE`` tokens is cut into equal parts.
+    None is empty, and one of over ``longest`` tokens is cut into equal parts.
     """
     rows = tokens.corpus.offsets
     cuts = [
@@ -74,4 +75,4 @@ def sentence_offsets(tokens: Tokens, breaks: Sequence[Sequence[int]]) -> np.ndar
         if places
     ]
     offsets = np.unique(np.concatenate([rows, *cuts]))
-    return cut_evenly(offsets, -(-np.diff(offsets) // LONGEST_SENTENCE))[0]
+    return cut_evenly(offsets, -(-np.diff(offsets) // longest))[0]

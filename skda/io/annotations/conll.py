@@ -17,6 +17,7 @@ from skda.io.annotations.conll_lines import (
     split_cells,
     without_empty_end,
 )
+from skda.io.tables.json_records import looks_like_json
 from skda.io.text.errors import FilePath, InputError, quoted
 from skda.io.text.labels import check_spellings, common_tag_spellings, stray_tag
 from skda.io.text.source import Source
@@ -30,6 +31,10 @@ class ConllFile(ConllColumns):
     """A file's ``blocks`` of lines, which can be read once."""
 
     def __init__(self, source: Source, tag_column: int | str | None = None) -> None:
+        source.refuse_markup()
+        if looks_like_json(source.head):
+            problem = "it is JSON. Here a token and its tag a line are needed; see read_annotated."
+            raise InputError(source.path, problem)
         blocks, head, size = iter_sentence_blocks(column_lines(source), source.path), [], 0
         while size < SAMPLE_LINES and (block := next(blocks, None)):
             head.append(block)
@@ -66,6 +71,9 @@ class ConllFile(ConllColumns):
         if self.numbered and not cells[0].isdigit() and _TOKEN_ID.fullmatch(cells[0]):
             return None
         tag = "" if self.tag_at is None else cells[self.tag_at].strip()
+        if self.reads_entity_key:
+            parts = (part.partition("=") for part in tag.split("|"))
+            tag = next((value for key, _, value in parts if f"{key}=" == self.entity_key), "O")
         token = unicodedata.normalize("NFC", cells[self.token_at])
         return intern(token), None if tag in ("", UNKNOWN_TAG) else intern(tag)
 
@@ -144,7 +152,8 @@ def read_conll(
         It may be gzipped; ``-`` is standard input.
     tag_column : int or str, default=None
         The column's number, **counted from 1** (or from -1 at the end), or its name in a header
-        or in CoNLL-U, such as ``"xpos"``. The default is UPOS in CoNLL-U, and elsewhere the last
+        or in CoNLL-U, such as ``"xpos"``, or ``"ne"`` for the ``NE=`` in MISC. The default is the
+        first of those in CoNLL-U that is filled, UPOS first; elsewhere it is the last
         column of span tags, or else the last column.
     encoding, sheet : str, default=None
         Detected unless given.

@@ -13,6 +13,7 @@ from skda.io.annotations.conll_lines import (
     split_cells,
     without_empty_end,
 )
+from skda.io.tables.json_records import looks_like_json
 from skda.io.text.errors import FilePath, InputError, quoted
 from skda.io.text.labels import SPAN_TAG, label_key
 from skda.io.text.source import Source, suffix_of
@@ -20,6 +21,8 @@ from skda.io.text.source import Source, suffix_of
 UNKNOWN_TAG = "_"
 _CONLLU = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
 _TAG_HEADERS = {"tag", "tags", "label", "labels", "ner", "pos"}
+GLOBAL_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.+)")  # as CoNLL-U Plus begins
+_ENTITY_KEY = re.compile(r"(?:^|\|)(NER?=|name=)(?:O$|O\||[BIESLUM]-)")
 SAMPLE_LINES = 2000
 _SUFFIXES = {".conll", ".conllu", ".iob", ".iob2", ".bio"}
 
@@ -34,6 +37,10 @@ def looks_like_conll(source: Source, known_tags: Collection[str] = ()) -> bool:
     """Whether a file has a token a line rather than a sentence a line."""
     if source.suffix in _SUFFIXES or sentence_id_place(source.head_lines[0]) is not None:
         return True
+    if GLOBAL_COLUMNS.match(source.head):
+        return True
+    if looks_like_json(source.head):
+        return False
     lines = "\n".join(source.head_lines).strip().split("\n")
     rows = [split_cells(line) for line in lines if line.strip() and not line.startswith("#")]
     if not rows:
@@ -69,6 +76,8 @@ class ConllColumns:
         The columns' names in lower case, if the file has a header or is CoNLL-U.
     token_at, tag_at : int
         Places among the columns, from 0; ``tag_at`` is ``None`` in a file of bare tokens.
+    entity_key : str or None
+        What stands before span tags in CoNLL-U's MISC column, such as ``NE=``, if it has some.
     """
 
     def __init__(self, path: FilePath, head: list[Block], tag_column: int | str | None) -> None:
@@ -77,17 +86,40 @@ class ConllColumns:
         self.width = Counter(map(len, rows.values())).most_common(1)[0][0]
         self.names: list[str] = []
         self.header_line = 0
-        body = self._take_header(rows)
-        self.numbered = self.width > 2 and are_numbered(body)
+        if declared := GLOBAL_COLUMNS.match(head[0].lines[0]):
+            self.names, body = declared[1].lower().split(), list(rows.values())
+            self.width = len(self.names)
+        else:
+            body = self._take_header(rows)
+        self.numbered = (
+            self.names[:1] == ["id"] if declared else self.width > 2 and are_numbered(body)
+        )
         self.is_conllu = self.numbered and self.width == len(_CONLLU)
+        self.is_conllu &= not declared or self.names == _CONLLU
         if self.is_conllu:
             self.names = _CONLLU
+        keys = (_ENTITY_KEY.search("".join(row[self._misc :][:1])) for row in body)
+        self.entity_key = next((key[1] for key in keys if key), None)
         named = [at for at, name in enumerate(self.names) if name in TOKEN_HEADERS]
         self.token_at = named[0] if named else int(self.numbered)
         if self.width == 2 and _has_tags_first(body):
             self.token_at, tag_column = 1, tag_column or 1
         self._check_tokens(body)
         self.tag_at = self._default_tag(body) if tag_column is None else self._find(tag_column)
+
+    @property
+    def _misc(self) -> int:
+        return self.names.index("misc") if "misc" in self.names else self.width
+
+    @property
+    def reads_entity_key(self) -> bool:
+        """Whether the tags are the span tags inside MISC."""
+        return self.entity_key is not None and self.tag_at == self._misc
+
+    def prefer_spans(self) -> None:
+        """Take the span tags inside MISC, if there are some."""
+        if self.entity_key is not None:
+            self.tag_at = self._misc
 
     def _sample_rows(self, head: list[Block]) -> dict[int, list[str]]:
         rows = {
@@ -136,17 +168,21 @@ class ConllColumns:
         raise InputError(self.path, problem)
 
     def _default_tag(self, rows: list[list[str]]) -> int | None:
-        if self.is_conllu:
-            return _CONLLU.index("upos")
         for at in range(self.width - 1, self.token_at, -1):
-            if _span_tags_in(rows, at):
+            if not self.is_conllu and _span_tags_in(rows, at):
                 return at
+        named = [self.names.index(name) for name in ("upos", "xpos") if name in self.names]
+        if named and (self.is_conllu or (self.numbered and not self.header_line)):
+            filled = [at for at in named if any(row[at:][:1] != [UNKNOWN_TAG] for row in rows)]
+            return [*filled, *[self._misc] * bool(self.entity_key), *named][0]
         return self.width - 1 if self.width - 1 > self.token_at else None
 
     def _find(self, column: int | str) -> int:
         key = label_key(column)
         if key in self.names:
             at = self.names.index(key)
+        elif self.entity_key and key in ("ne", "ner", self.entity_key[:-1]):
+            at = self._misc
         elif re.fullmatch(r"-?[0-9]{1,9}", key):
             at = int(key) - 1 if int(key) >= 0 else self.width + int(key)
         else:

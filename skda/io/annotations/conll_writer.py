@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from skda.io.annotations.conll import ConllFile
-from skda.io.annotations.conll_columns import UNKNOWN_TAG
+from skda.io.annotations.conll_columns import GLOBAL_COLUMNS, UNKNOWN_TAG
 from skda.io.annotations.conll_lines import Block
 from skda.io.text.errors import FilePath
 from skda.io.text.labels import SPAN_TAG
 from skda.io.text.output import write_text
 
-_MISC = 9
+_UPOS, _XPOS, _MISC = 3, 4, 9
 _UNIVERSAL_TAGS = frozenset(
     {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN"}
     | {"PUNCT", "SCONJ", "SYM", "VERB", "X"}
@@ -60,11 +60,28 @@ def tag_place(file: ConllFile, tags: Collection[str], chosen: bool) -> int | Non
     """The column of CoNLL-U in which some tags belong; other files get a new one, ``None``."""
     if not file.is_conllu:
         return None
-    if chosen:
-        return file.tag_at
+    return file.tag_at if chosen else conllu_place(tags)
+
+
+def conllu_place(tags: Collection[str]) -> int:
+    """MISC for span tags, UPOS for the universal parts of speech, and else XPOS."""
     if all(map(SPAN_TAG.fullmatch, tags)):
         return _MISC
-    return file.names.index("upos" if _UNIVERSAL_TAGS.issuperset(tags) else "xpos")
+    return _UPOS if _UNIVERSAL_TAGS.issuperset(tags) else _XPOS
+
+
+def format_conllu(number: int, text: str, places: Sequence, tags: Sequence, column: int) -> str:
+    """One sentence in CoNLL-U, from its tokens' starts and ends in a text."""
+    sentence = " ".join(text[places[0][0] : places[-1][1]].split())
+    lines = [f"# sent_id = {number}", f"# text = {sentence}"]
+    for at, ((start, end), tag) in enumerate(zip(places, tags, strict=True), 1):
+        cells = [str(at), " ".join(text[start:end].split()) or UNKNOWN_TAG, *[UNKNOWN_TAG] * 8]
+        is_tight = at < len(places) and not any(map(str.isspace, text[end : places[at][0]]))
+        cells[column] = _spelled(tag)
+        notes = [f"NE={_spelled(tag)}"] * (column == _MISC) + ["SpaceAfter=No"] * is_tight
+        cells[_MISC] = "|".join(notes) or UNKNOWN_TAG
+        lines.append("\t".join(cells))
+    return "\n".join(lines) + "\n\n"
 
 
 class Retagger:
@@ -78,9 +95,10 @@ class Retagger:
         cells, place = self._file.cells(line), self._place
         if place is None:
             cells.append(_spelled(tag))
-        elif self._file.is_conllu and place == _MISC:
-            kept = [part for part in cells[place].split("|") if not part.startswith("NE=")]
-            cells[place] = "|".join([*kept, f"NE={_spelled(tag)}"]).removeprefix("_|")
+        elif self._file.names[place:][:1] == ["misc"] and self._file.numbered:
+            key = self._file.entity_key or "NE="
+            kept = [part for part in cells[place].split("|") if not part.startswith(key)]
+            cells[place] = "|".join([*kept, key + _spelled(tag)]).removeprefix("_|")
         else:
             cells[place] = _spelled(tag)
         return (" " if self._file.width > 1 and "\t" not in line else "\t").join(cells)
@@ -89,6 +107,8 @@ class Retagger:
         """A block's lines, whose tokens take the next ``tags``, and the empty one after them."""
         pairs = zip(block.lines, entries, strict=True)
         lines = [self._line(line, next(tags)) if entry else line for line, entry in pairs]
+        if self._place is None and GLOBAL_COLUMNS.match(lines[0]):
+            lines[0] = f"{lines[0].rstrip()} SKDA:PREDICTION"
         header = self._file.header_line - block.start
         if self._place is None and 0 <= header < len(lines):
             lines[header] = self._line(lines[header], "prediction")

@@ -39,7 +39,8 @@ def brat_records(path: FilePath, encoding: str | None, tally: Tally) -> Iterator
             raise InputError(standoff, problem)
         text = "".join(decode_blocks(iter_blocks(text_file), text_file, encoding))
         marks = list(_marks(standoff, text, encoding, tally)) if standoff.exists() else None
-        yield Record(standoff, None, text, marks)
+        name = text_file.relative_to(path) if os.path.isdir(path) else Path(text_file.name)
+        yield Record(standoff, None, text, marks, name=name.as_posix().removesuffix(".txt"))
 
 
 def _marks(path: Path, text: str, encoding: str | None, tally: Tally) -> Iterator[Mark]:
@@ -59,20 +60,25 @@ def _marks(path: Path, text: str, encoding: str | None, tally: Tally) -> Iterato
         yield Mark(ends[0], ends[-1], kind, surface)
 
 
-def write_brat(path: FilePath, documents: Iterable[tuple[str, str, Iterable]]) -> None:
+def write_brat(path: FilePath, documents: Iterable[tuple[str, str, Iterable | None]]) -> None:
     """Write named texts and their spans to a new folder, which appears only when it is whole."""
     folder = Path(path)
     if path == STANDARD_STREAM or (folder.exists() and (folder.is_file() or any(folder.iterdir()))):
         raise InputError(path, "brat's files need a new or empty folder. Name one after -o.")
+    if not folder.resolve().parent.is_dir():
+        raise InputError(path, "the folder above it is missing. Choose another place.")
     scratch = Path(tempfile.mkdtemp(prefix=".skda-", dir=folder.resolve().parent))
     try:
         (made := scratch / "brat").mkdir()
         types: set[str] = set()
         for name, text, spans in documents:
-            spans = [(start, end, "_".join(kind.split())) for start, end, kind, *_ in spans]
-            types.update(kind for _, _, kind in spans)
+            contents = {".txt": text}
+            if spans is not None:
+                spans = [(start, end, "_".join(kind.split())) for start, end, kind, *_ in spans]
+                types.update(kind for _, _, kind in spans)
+                contents[".ann"] = "".join(_lines(text, spans))
             (made / name).parent.mkdir(parents=True, exist_ok=True)
-            for suffix, content in ((".txt", text), (".ann", "".join(_lines(text, spans)))):
+            for suffix, content in contents.items():
                 with open(made / f"{name}{suffix}", "xb") as file:
                     file.write(content.encode(errors="replace"))
         sections = ["[entities]", *sorted(types), "[relations]", "[events]", "[attributes]", ""]

@@ -80,12 +80,14 @@ class JsonExport:
             )
             results = [self._label_studio_marks(item) for item in kept]
             text = self._text(row["data"], [mark for marks in results for mark in marks])
-            task = object()
+            task, name = object(), str(row.get("id", ""))
             if not given:
-                yield Record(self._path, self._line, text, None)
+                yield Record(self._path, self._line, text, None, name=name)
             for item, marks in zip(kept, results, strict=True):
                 is_truth = bool(item.get("ground_truth"))
-                yield Record(self._path, self._line, text, marks, task, object(), is_truth)
+                yield Record(
+                    self._path, self._line, text, marks, task, object(), is_truth, name=name
+                )
 
     def _label_studio_marks(self, annotation: dict) -> list[Mark]:
         results = [item for item in _items(annotation.get("result")) if isinstance(item, dict)]
@@ -116,6 +118,7 @@ class JsonExport:
             yield record
 
     def _identify(self, record: Record, row: dict, items: list) -> None:
+        record.name = str(row.get("id", ""))
         if (task := row.get("_input_hash", row.get("id"))) is not None:
             record.task = str(task), record.text
         # Prodigy's records of one text add up, as when each type had its own pass.

@@ -21,6 +21,7 @@ Annotated = tuple[list[str], list[list[Span] | None]]
 _SPAN = re.compile(
     r'"start(?:_offset)?"\s*:\s*\d|\[\s*\d+,\s*\d+,\s*"|"(?:ner_tags|tokens)"\s*:\s*\['
 )
+_TOKENS = re.compile(r'"tokens"\s*:\s*\[\s*"')
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 
@@ -35,8 +36,20 @@ def shows_spans(source: Source) -> bool:
     return is_brat(source.path) or (looks_like_export(source) and bool(_SPAN.search(source.head)))
 
 
+def shows_tokens(source: Source) -> bool:
+    """Whether a file, by its start, is JSON with lists of tokens and no text."""
+    has_tokens = looks_like_json(source.head) and _TOKENS.search(source.head)
+    return bool(has_tokens) and not re.search(r'"text"\s*:', source.head)
+
+
 class Export:
-    """An annotation tool's export."""
+    """An annotation tool's export.
+
+    Attributes
+    ----------
+    names : list of str
+        After ``read``: each text's id, file name or number.
+    """
 
     def __init__(
         self,
@@ -47,9 +60,9 @@ class Export:
     ) -> None:
         self.source, self.path = source, source.path
         self._text_keys, self._tag_key, self._tag_names = text_keys, tag_key, tag_names
-        self._is_brat = is_brat(source.path)
+        self.is_brat = is_brat(source.path)
         self._rows: Sequence[tuple[int, dict]] = []
-        if not (self._is_brat or source.is_folder):
+        if not (self.is_brat or source.is_folder):
             # A second record keeps a lone one from being taken for a table of columns.
             rows = iter_json_records(chain(source.pieces(), ["\n{}"]), source.path)
             self._rows = joined_pairs([(line, row) for line, row in rows if row])
@@ -62,6 +75,10 @@ class Export:
         has_spans = self._is_label_studio or self._span_keys
         return bool(self._rows and not has_spans and token_key(self._rows[0][1]))
 
+    def sentences(self) -> list[list[str]]:
+        """The token lists, where it ``has_tokens``."""
+        return [row[key] for _, row in self._rows if (key := token_key(row))]
+
     @cached_property
     def tagged(self) -> tuple[list, list]:
         """Sentences and their tags, where it ``has_tokens``."""
@@ -70,6 +87,7 @@ class Export:
     def read(self) -> Annotated:
         """Each text, and its spans or ``None``."""
         if self.has_tokens:
+            self.names = [str(number) for number in range(1, len(self._rows) + 1)]
             return as_documents(self.path, *self.tagged)
         tally = Tally()
         records = list(self._records(tally))
@@ -79,6 +97,7 @@ class Export:
             tasks[object() if record.task is None else record.task].append(record)
         spans = [_agreed_spans(group, tally) for group in tasks.values()]
         tally.tell(self.path)
+        self.names = [group[0].name or str(n) for n, group in enumerate(tasks.values(), 1)]
         counts = Counter(kind for row in spans for _, _, kind in row or ())
         spelling = common_spellings(counts)
         check_spellings(spelling, self.path, "the export")
@@ -87,7 +106,7 @@ class Export:
         ]
 
     def _records(self, tally: Tally) -> Iterable[Record]:
-        if self._is_brat:
+        if self.is_brat:
             return brat_records(self.path, self.source.encoding, tally)
         export = JsonExport(self.path, self._rows, self._text_keys, tally)
         if self._is_label_studio:

@@ -30,6 +30,7 @@ class Record:
     annotator: object = None
     is_ground_truth: bool = False
     prefers_utf16: bool = False
+    name: str = ""
 
 
 class Tally(Counter):

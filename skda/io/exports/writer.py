@@ -15,14 +15,14 @@ class Document(NamedTuple):
     """A text, its entities, its other fields, and a name for it as a file."""
 
     text: str
-    entities: Sequence
+    entities: Sequence | None
     fields: dict[str, Any]
     name: str
 
 
 def _label_studio(document: Document) -> dict:
     results = []
-    for number, entity in enumerate(document.entities):
+    for number, entity in enumerate(document.entities or ()):
         start, end, kind = entity[:3]
         value = {"start": start, "end": end, "text": document.text[start:end], "labels": [kind]}
         names = {"id": f"e{number}", "from_name": "label", "to_name": "text", "type": "labels"}
@@ -35,6 +35,8 @@ def _label_studio(document: Document) -> dict:
 
 
 def _doccano(document: Document) -> dict:
+    if document.entities is None:
+        return document.fields | {"text": document.text}
     units = in_utf16(document.text)
     spans = [[units(start), units(end), kind] for start, end, kind, *_ in document.entities]
     return document.fields | {"text": document.text, "label": spans}
@@ -73,7 +75,5 @@ def write_annotated(path: FilePath, texts: Iterable[str], spans: Iterable, forma
     (['Hi, Ana'], [[(4, 7, 'PER')]])
     """
     pairs = enumerate(zip(texts, spans, strict=True), 1)
-    documents = (
-        Document(text, () if row is None else row, {}, f"{n:06}") for n, (text, row) in pairs
-    )
+    documents = (Document(text, row, {}, f"{n:06}") for n, (text, row) in pairs)
     write_documents(path, documents, format)

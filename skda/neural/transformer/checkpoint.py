@@ -39,8 +39,8 @@ class Checkpoint(NamedTuple):
             file = cached_file(name, "config.json", revision=revision)
         return cls(name, file and Path(file).parent.name)  # the cache's snapshots/COMMIT/
 
-    def load(self) -> tuple[Any, Any, bool]:
-        """The masked language model, its tokeniser, and whether the model's head was trained."""
+    def load(self, kind: str = "AutoModelForMaskedLM") -> tuple[Any, Any, bool]:
+        """The model with a kind of head, its tokeniser, and whether that head was trained."""
         with _explained(self.name), quietly():
             settings = self._settings("config.json")
             if settings.get("model_type") == "mra":
@@ -51,7 +51,7 @@ class Checkpoint(NamedTuple):
             options = {"config": safe_config(settings), "trust_remote_code": False}
             options["revision"] = self.commit
             tokenizer = transformers.AutoTokenizer.from_pretrained(self.name, **options)
-            masked, report = transformers.AutoModelForMaskedLM.from_pretrained(
+            masked, report = getattr(transformers, kind).from_pretrained(
                 self.name, dtype=torch.float32, output_loading_info=True, **options
             )
             try_out(masked.base_model)

@@ -1,5 +1,6 @@
 """A tagger over a pretrained encoder."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -82,6 +83,12 @@ class EncoderTagger(EncoderEstimator, NeuralTagger):
         words = train_data.text.without_columns()
         spread = (rows[:: len(rows) // 1000 + 1] for rows in train_data.raw)
         build = self._load([list(map(" ".join, words[rows])) for rows in spread])
+        if "ForTokenClassification" in self.pretrained_.config_json:
+            warnings.warn(
+                f"{self.pretrained_.name!r} is a tagger already, and a new head is trained in "
+                "place of its own. To use its tags, give it to PretrainedTagger, or --teacher.",
+                stacklevel=3,
+            )
         text, labeled = self._prepare(train_data.text), train_data.labeled
         own = train_data.unlabeled[:0]
         if self.self_training and TARGET_INDEX not in labeled:

@@ -1,0 +1,110 @@
+"""What evaluate, report and denoise do with an annotation tool's export."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from skda.cli.console import note, working_on
+from skda.cli.models import tags_of
+from skda.cli.tagger.labels import Labels
+from skda.io import (
+    Document,
+    InputError,
+    label_key,
+    quoted,
+    warn,
+    write_documents,
+)
+
+
+def tag_documents(
+    tagger: Any, tokenizer: Any, texts: Sequence[str], least_score: float | None
+) -> Any:
+    """Texts with their tags and, given a least score, their entities."""
+    from skda.entities import split_lines, with_spans, with_tags
+
+    if (recognizer := getattr(tagger, "recognizer", None)) is None:
+        return with_tags(tagger, split_lines(tokenizer, texts), least_score)
+    documents = recognizer.splitter_.split(texts)
+    return with_spans(documents, recognizer.entities_in(documents))
+
+
+def entity_sides(models: Sequence, tokenizers: Sequence, paths: Sequence, labels: Labels) -> list:
+    """The annotated documents' spans, and then each model's entities in them."""
+    pairs = zip(*labels.documents(), strict=True)
+    texts, truth = zip(*((text, row) for text, row in pairs if row is not None), strict=True)
+    known = {label_key(tag[2:]): tag[2:] for tag in tags_of(models[0]) if tag != "O"}
+    sides: list = [[[(a, b, known.get(label_key(k), k)) for a, b, k in row] for row in truth]]
+    for model, tokenizer, path in zip(models, tokenizers, paths, strict=True):
+        with working_on(path):
+            sides.append(tag_documents(model, tokenizer, texts, 0).entities)
+        if sides[-1] is None:
+            raise InputError(path, "its tags mark no entities. Score it on a file in columns.")
+    found = {kind for row in sides[0] for _, _, kind in row}
+    if not found:
+        raise InputError(labels.path, "it has no spans, so there is nothing to score against.")
+    shown = ", ".join(map(quoted, (unseen := sorted(found - set(known.values())))[:5]))
+    if known and len(unseen) == len(found):
+        own = ", ".join(map(quoted, list(known.values())[:5]))
+        raise InputError(labels.path, f"its types ({shown}) are not the model's ({own}).")
+    if known and unseen:
+        warn(
+            labels.path, f"{len(unseen)} types are new to the model, and count as errors: {shown}."
+        )
+    return sides
+
+
+class _Sentences:
+    """An export's annotated documents as tagged sentences, and raw text split likewise."""
+
+    def __init__(self, labels: Labels, raw: list[str], recognizer: Any, tokenizer: Any) -> None:
+        from skda.entities import Splitter, with_spans
+
+        pairs = list(zip(*labels.documents(), strict=True))
+        self.numbers = [at for at, (_, row) in enumerate(pairs) if row is not None]
+        self.texts, self.spans = map(list, zip(*pairs, strict=True))
+        texts, spans = map(list, zip(*(pairs[at] for at in self.numbers), strict=True))
+        splitter = recognizer.splitter_ if recognizer else Splitter.to_suit(texts, spans, tokenizer)
+        self.documents, self.tags, _ = with_spans(splitter.split(texts), spans)
+        self.labeled = list(self.documents.sentences), list(self.tags)
+        self.raw = list(splitter.split(raw).sentences)
+
+
+def study_inputs(labels: Labels, raw: list[str], tagger: Any, tokenizer: Any) -> tuple:
+    """What a shift report takes: tagged sentences, the target's sentences, and their tagger."""
+    recognizer = getattr(tagger, "recognizer", None)
+    sentences = _Sentences(labels, raw, recognizer, tokenizer)
+    return sentences.labeled, sentences.raw, recognizer.tagger_ if recognizer else tagger
+
+
+def denoise_documents(labels: Labels, raw: list[str], denoiser: Any, output: str) -> list[list]:
+    """Write the documents with mended spans. Returns a row for each change."""
+    from skda.corpus import character_spans, encode_tags
+
+    given = _Sentences(labels, raw, None, None)
+    (X, y), documents = given.labeled, given.documents
+    with working_on(labels.path):
+        denoiser.fit(X + given.raw, y + [None] * len(given.raw))
+    mended = encode_tags(denoiser.labels_[: len(X)])
+    before, after = (character_spans(documents.tokens, tags) for tags in (given.tags, mended))
+    for number, old, new in zip(given.numbers, map(set, before), map(set, after), strict=True):
+        # What the votes left alone stays as it was given, even where tags could not hold it.
+        kept = [s for s in given.spans[number] if not any(_is_within(s, o) for o in old - new)]
+        given.spans[number] = sorted({*kept, *(new - old)})
+    form = "brat" if labels.file.is_brat else "doccano"  # type: ignore[union-attr]
+    names = labels.file.names  # type: ignore[union-attr]
+    rows = zip(given.texts, given.spans, names, strict=True)
+    write_documents(output, (Document(t, s, {"id": name}, name) for t, s, name in rows), form)
+    note(f"{len(denoiser.changes_):,} changes")
+    offsets, owners = documents.sentences.offsets, documents.sentence_documents()
+    return [
+        [
+            names[given.numbers[owners[change.sentence]]],
+            int(documents.tokens.starts[offsets[change.sentence] + change.start]),
+            int(documents.tokens.ends[offsets[change.sentence] + change.end - 1]),
+        ]
+        for change in denoiser.changes_
+    ]
+
+
+def _is_within(span: tuple, other: tuple) -> bool:
+    return other[0] <= span[0] and span[1] <= other[1] and span[2] == other[2]
