@@ -52,8 +52,10 @@ def kinds() -> Iterator[tuple[str, list[str], str]]:
     """Each kind of file: its name, its lines and its encoding."""
     english = [line.replace("'", "’") for line in ntrex("eng")]
     spanish, chinese = load_parallel("es", "news")[1], load_parallel("zh", "news")[1]
+    traditional = ["".join(words) for words in load_tagged("ud-zh_pud", "test")[0]]
+    # Big5's versions disagree on a few signs.
     traditional = [
-        "".join(words).replace("•", "‧") for words in load_tagged("ud-zh_pud", "test")[0]
+        line for line in traditional if line.encode("big5", "replace").decode("cp950") == line
     ]
     tweets = load_raw("tweets_semeval")
     yield "English news", english, "cp1252"

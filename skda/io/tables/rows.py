@@ -11,8 +11,8 @@ import simplejson
 
 _SAMPLE_ROWS = 200
 # Apostrophes before a formula get one more, so that taking one off always gives the text back.
-_FORMULA = re.compile(r"'*([\t\r].*|\s*[=+@＝＋＠－-].*)", re.DOTALL)
-_NUMBER = re.compile(r" *[-+]?(?:[0-9]+(?:[.,][0-9]+)*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?%?|-")
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+@＝＋＠－-])")
+_NUMBER = re.compile(r"'* *(?:[-+]?(?:[0-9]+(?:[.,][0-9]+)*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?%?|-)")
 
 
 @dataclass(slots=True)
@@ -80,8 +80,7 @@ as_json = simplejson.JSONEncoder(
 
 def guarded(text: str) -> str:
     """Text with an apostrophe before it, if a spreadsheet would take it for a formula."""
-    formula = not text[:1].isalnum() and _FORMULA.match(text)
-    return f"'{text}" if formula and not _NUMBER.fullmatch(formula[1]) else text
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def unguarded(text: str) -> str:

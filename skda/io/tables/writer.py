@@ -54,7 +54,11 @@ def _write_delimited(path: FilePath, rows: Iterable[Sequence], delimiter: str) -
         # csv quotes a lone CR only if the line ending has one, which is taken off again here.
         lines = SimpleNamespace(write=lambda line: file.write(f"{line[:-2]}\n"))
         csv.writer(lines, delimiter=delimiter).writerows(
-            map(guarded, map(as_text, row)) for row in rows
+            [
+                cell if type(cell) is str and cell[:1].isalnum() else guarded(as_text(cell))
+                for cell in row
+            ]
+            for row in rows
         )
 
 
@@ -89,7 +93,8 @@ def write_extended(
                 raise InputError(table.path, f"{problem} Use --format jsonl.", row.line)
             if new_names[0] == "prediction" and isinstance(new[0], list):
                 new = [Labels(new[0]), *new[1:]]
-            yield [*row.cells[:width], *[None] * (width - len(row.cells)), *new]
+            cells = row.cells if len(row.cells) == width else [*row.cells, *[None] * width][:width]
+            yield [*cells, *new]
 
     names = _distinct([*(own or [""] * width), *new_names])
     if form == "parquet":
