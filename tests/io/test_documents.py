@@ -116,6 +116,14 @@ def test_an_unknown_header_is_recognised_and_can_be_overruled(file):
     assert read_labeled(path, header=False)[0][0] == "Anliegen"
 
 
+@pytest.mark.parametrize(
+    "header", [("text", "billing"), ("Tell us what went wrong", "label"), (0, 1)]
+)
+def test_a_header_that_looks_like_data_is_known_over_many_rows(file, header):
+    with pytest.warns(InputWarning, match="--no-header"):
+        assert read_labeled(file(table([header, *ROWS * 2])))[1] == CLEAN[1] * 2
+
+
 def test_a_first_row_that_may_be_a_document_is_not_dropped(file):
     path = file(table([("Anliegen", "Gruppe"), *ROWS]))
     with pytest.raises(InputError, match=r"line 1: .*--header or --no-header"):

@@ -110,6 +110,9 @@ def label_candidates(names: Sequence[str], rows: Sequence[Row], columns: list[in
     if found := named(names, LABEL_NAMES, columns):
         return found
     cells = {at: column(rows, at) for at in columns}
-    columns = [at for at in columns if cells[at]]
+    ids = named(names, [{"id"}], columns)
+    columns = [at for at in columns if cells[at] and at not in ids] or [
+        at for at in ids if cells[at]
+    ]
     # A column in which no value recurs is an id.
     return [at for at in columns if len(rows) < 10 or len(set(cells[at])) < len(cells[at])]

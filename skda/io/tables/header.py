@@ -23,10 +23,13 @@ from skda.io.text.labels import label_key
 # How much a name says that its row is the header.
 _SURE, _LIKELY, _HINT = 4, 2, 1
 _COMPOUND = re.compile(r"[^\W_]+_(text|label)|(review|ticket|message|full) text")
-_STOCK_NAME = re.compile(r"(\w+_)?id|idx|timestamp|(v|col|column|field|unnamed:)[ _]?\d")
+_STOCK_NAME = re.compile(
+    r"(\w+_)?id|idx|timestamp|question|query|prompt|headline|(v|col|column|field|unnamed:)[ _]?\d"
+)
 _COMMON_NAMES = {"name", "user", "author", "title", "subject", "date", "time", "url", "source"}
 _COMMON_NAMES |= {"rating", "score", "stars", "index", "type", "status", "team", "group", "id"}
 _TITLE_ROWS = 30
+_MANY_ROWS = 14  # enough that a row unlike them all in two columns is so once in 200 tables
 _DIGITS = re.compile(r"\d+")
 
 
@@ -136,6 +139,10 @@ def _stands_out(row: Row, below: Sequence[Row]) -> bool | None:
     """Whether a row of unknown names is unlike all below it; None if it is only somewhat so."""
     filled = _filled(row)[:50]
     words = {at: count_words(as_text(row.cells[at])) for at in filled}
+    if len(row.cells) > 1 and [as_text(row.cells[at]) for at in filled] == [
+        *map(str, range(len(filled)))
+    ]:
+        return True  # pandas numbers the columns that have no names
     if len(below) < 2 or any(_recurs(row, below, at, any_digits=True) for at in filled):
         return False
     columns = {at: cells for at in filled if (cells := column(below, at))}
@@ -151,7 +158,10 @@ def _stands_out(row: Row, below: Sequence[Row]) -> bool | None:
         for at, cells in columns.items()
     }
     chance = prod((odd[at] + 1) / (len(cells) + 1) for at, cells in columns.items())
-    if len(filled) > 1 and 15 * chance * (len(below) + 1) <= 1.001:
+    is_alone = all(
+        30 * odd[at] <= len(cells) for at, cells in columns.items() if not is_closed(cells)
+    )
+    if len(filled) > 1 and is_alone and chance * _MANY_ROWS**2 < 1:
         return True
     return None if chance < 0.3 else False
 
@@ -170,17 +180,22 @@ def find_header(
         raise InputError(path, f"{problem}, delete it, or give --no-header.", line)
     at = clear[0][0] if clear else _first_full_row(rows)
     if not (asked or (clear and clear[0][1])):
-        verdict = None if clear else _stands_out(rows[at], rows[at + 1 :])
-        if verdict is None and (clear or (labeled and _filled(rows[at])[1:])):
-            problem = f"{_shown(rows[at])} may be a header or a document"
-            raise InputError(path, f"{problem}. Give --header or --no-header.", rows[at].line)
+        row, below = rows[at], rows[at + 1 :]
+        if clear:  # a name beside what looks like data, as in "text,spam"
+            is_rare = (
+                len(below) >= _MANY_ROWS and _SURE in _name_weights(row, below, given).values()
+            )
+            verdict = is_rare or None
+        else:
+            verdict = _stands_out(row, below)
+        if verdict is None and (clear or (labeled and _filled(row)[1:])):
+            problem = f"{_shown(row)} may be a header or a document"
+            raise InputError(path, f"{problem}. Give --header or --no-header.", row.line)
         if verdict is None:
-            warn(path, f"kept {_shown(rows[at])} as a document. If it is a header, give --header.")
+            warn(path, f"kept {_shown(row)} as a document. If it is a header, give --header.")
         if not verdict:
             return None
-        warn(
-            path, f"took {_shown(rows[at])} for the header. If it is a document, give --no-header."
-        )
+        warn(path, f"took {_shown(row)} for the header. If it is a document, give --no-header.")
     if at:
         warn(
             path, f"left out the title above the header on line {rows[at].line}: {_shown(rows[0])}."
