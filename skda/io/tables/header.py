@@ -132,7 +132,8 @@ def _first_full_row(rows: Sequence[Row]) -> int:
     widths = [len(_filled(row)) for row in rows]
     if Counter(min(width, 2) for width in widths).most_common(1)[0][0] < 2:
         return 0
-    return next(at for at, width in enumerate(widths) if width > 1)
+    # A title is in the first column; pandas leaves that of its index unnamed.
+    return next(at for at, row in enumerate(rows) if _filled(row) != [0])
 
 
 def _stands_out(row: Row, below: Sequence[Row]) -> bool | None:
