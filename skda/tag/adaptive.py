@@ -15,7 +15,7 @@ from skda.tag.crf.tagger import CRFTagger
 from skda.tag.features.container import SentenceFeatures
 from skda.tag.fine_tuning import FineTuning, with_guesses
 from skda.tag.respelling import tag_lists
-from skda.tag.self_training import pooled, sure_tags
+from skda.tag.self_training import pseudo_labels
 from skda.tag.surface.matching import like_target
 from skda.tag.tag_sets import working_tags, written_marginals, written_tags
 
@@ -39,7 +39,7 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
     source_weight : float or "auto", default="auto"
         The multiple of the source CRF's weights that the target's labels start from: 1 trusts it
         fully and 0 not at all. ``"auto"`` cross-validates.
-    confidence : float, default=0.9
+    confidence : float, default=0.8
         The marginal that a tag needs to be used in self-training; the rest stay unknown.
     max_raw_tokens : int, default=300000
         Self-training samples this much of the raw text; 0 turns it off.
@@ -74,7 +74,7 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         crf: CRFTagger | None = None,
         *,
         source_weight: float | str = "auto",
-        confidence: float = 0.9,
+        confidence: float = 0.8,
         max_raw_tokens: int = 300_000,
         random_state: Any = 0,
     ) -> None:
@@ -154,7 +154,7 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
     def _self_train(self, features: SentenceFeatures, weights: np.ndarray) -> None:
         source, scheme = self.crf_, self.crf_.scheme_
         prior = source.potentials(features)
-        tags = sure_tags(pooled(prior, features.corpus, scheme), scheme, self.confidence)
+        tags = pseudo_labels(prior, features.corpus, scheme, self.confidence)
         if (tags.ids >= 0).any():
             crf = clone(source).set_params(max_iter=min(source.max_iter, _SELF_TRAINING_ITERATIONS))
             self.crf_ = crf.fit_coded(Examples(features, tags, weights), scheme, prior).add(source)

@@ -9,6 +9,8 @@ from skda.tag.tag_sets import kinds_of
 
 _TEMPERATURE = 2.0  # undoes the margin's extreme marginals, and then scales the votes back
 _PRIOR_VOTES = 2.0
+_BIASES = (-4.0, 6.0)
+_HALVINGS = 6
 
 
 def pooled(potentials: Potentials, text: Corpus, scheme: str | None) -> Potentials:
@@ -25,8 +27,33 @@ def pooled(potentials: Potentials, text: Corpus, scheme: str | None) -> Potentia
     )
 
 
-def sure_tags(potentials: Potentials, scheme: str | None, confidence: float) -> Corpus:
-    """The best tags, but unknown where their marginal is below ``confidence``."""
+def with_span_count(potentials: Potentials, scheme: str, n_spans: float) -> Potentials:
+    """Raise or lower the score of opening a span, until the best paths hold about this many."""
+    opens, (low, high) = _opening(potentials.tags), _BIASES
+    for _ in range(_HALVINGS):
+        bias = np.float32(low + high) / 2
+        biased = potentials._replace(states=potentials.states + bias * opens)
+        too_few = opens[biased.best_tags(scheme).ids].sum() < n_spans
+        low, high = (bias, high) if too_few else (low, bias)
+    return biased
+
+
+def _opening(tags: list) -> np.ndarray:
+    return np.array([tag[0] in "BSU" for tag in tags])
+
+
+def pseudo_labels(
+    potentials: Potentials, text: Corpus, scheme: str | None, confidence: float
+) -> Corpus:
+    """The best tags after the votes, but unknown where their marginal is below ``confidence``.
+
+    Where a tagger is unsure it says O, and self-training would make it do so ever more. So the
+    pseudo-labels get as many spans as its marginals expect.
+    """
+    if scheme not in (None, "IO", "IOB1") and "O" in potentials.tags:
+        calibrated = potentials.times(1 / _TEMPERATURE).marginals(scheme)
+        expected = calibrated[:, _opening(potentials.tags)].sum()
+        potentials = with_span_count(pooled(potentials, text, scheme), str(scheme), expected)
     best = potentials.best_tags(scheme)
     chances = potentials.marginals(scheme)[np.arange(len(best.ids)), best.ids]
     return Corpus(best.words, np.where(chances >= confidence, best.ids, np.int32(-1)), best.offsets)
