@@ -8,23 +8,20 @@ from operator import itemgetter
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from skda._checks import check_fitted
-from skda._progress import progress
 from skda.corpus import Corpus, object_array
 from skda.io import FilePath, InputError, iter_lines, limits, write_text
 from skda.words.bigrams import count_bigrams
-from skda.words.merging import add_words, empty_window, flat_clusters, merge_to_tree
+from skda.words.greedy import cluster_paths
 from skda.words.ranking import frequent_words
 from skda.words.spelling import normalized
 
 _BREAK = re.compile("[\\t\\r\\n]")
 _PATHS_LINE = re.compile(r" *([01]+) *\t([^\t]+)(?:\t *(\d{1,18}))?\s*")
-_WORDS_AT_ONCE = 500  # short enough for Ctrl-C and the progress bar to be prompt
 
 
 class BrownClusters(TransformerMixin, BaseEstimator):
@@ -43,6 +40,8 @@ class BrownClusters(TransformerMixin, BaseEstimator):
     normalize : {None, "case", "spelling"}, default=None
         What to ignore, in ``fit`` and in every look-up. ``"spelling"`` ignores letter case, and
         also reads all numbers, all URLs, all @names and all long runs of a letter alike.
+    n_jobs : int, default=None
+        Threads for comparing all pairs of clusters; every core by default. Words enter on one.
 
     Attributes
     ----------
@@ -67,18 +66,26 @@ class BrownClusters(TransformerMixin, BaseEstimator):
     """
 
     def __init__(
-        self, n_clusters: int = 1000, min_count: int | str = 1, normalize: str | None = None
+        self,
+        n_clusters: int = 1000,
+        min_count: int | str = 1,
+        normalize: str | None = None,
+        *,
+        n_jobs: int | None = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.min_count = min_count
         self.normalize = normalize
+        self.n_jobs = n_jobs
 
     def fit(self, X: Iterable, y: Any = None) -> "BrownClusters":
         """Cluster the words of token lists, which are read once and may come from a generator."""
         check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1, max_val=limits.CLUSTERS)
         words, counts, bigrams = count_bigrams(X, self.normalize)
         ranked = frequent_words(counts, self.min_count)
-        paths = _cluster(bigrams[ranked][:, ranked], counts[ranked], self.n_clusters)
+        paths = cluster_paths(
+            bigrams[ranked][:, ranked], counts[ranked], self.n_clusters, self.n_jobs
+        )
         self.paths_ = dict(zip(object_array(words)[ranked], paths, strict=True))
         self.counts_, self.folds_case_ = counts[ranked], True
         return self
@@ -132,18 +139,3 @@ class BrownClusters(TransformerMixin, BaseEstimator):
 def clusters_to_suit(text: Corpus) -> BrownClusters:
     """Unfitted clusters, as many as the text can fill: 1,000 from four million tokens on."""
     return BrownClusters(int(np.clip(np.sqrt(len(text.ids)) / 2, 8, 1000)))
-
-
-def _cluster(bigrams: sparse.csr_array, sizes: np.ndarray, n_clusters: int) -> list[str]:
-    """The path of each word, given counts over the words by rank."""
-    n_words = len(sizes)
-    window = empty_window(min(n_clusters, n_words), n_words, int(sizes.sum()))
-    neighbours = tuple(
-        (earlier.indptr.astype(np.int64), earlier.indices.astype(np.int32), earlier.data)
-        for earlier in (sparse.tril(bigrams, format="csr"), sparse.tril(bigrams.T, format="csr"))
-    )
-    for start in progress("Clustering", range(0, n_words, _WORDS_AT_ONCE)):
-        add_words(window, start, min(start + _WORDS_AT_ONCE, n_words), sizes, neighbours)
-    slots = flat_clusters(window).tolist()
-    path_of_slot = merge_to_tree(window)
-    return [path_of_slot[slot] for slot in slots]

@@ -12,15 +12,18 @@ the word's neighbours times the window, not the window squared. f is in fixed po
 to ``shared`` are exact and never drift.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from skda._kernels import inline_kernel, inner_kernel, inner_lean_kernel, kernel, lean_kernel
+from skda._kernels import inline_kernel, inner_lean_kernel, lean_kernel
 
 _SCALE = 2.0**20
 _TABLE_SIZE = 2**20
 _NEVER = 2**62
+_ROWS_AT_ONCE = 32
 
 
 class Window(NamedTuple):
@@ -39,6 +42,8 @@ class Window(NamedTuple):
     word_in: np.ndarray  # the word that names each slot's cluster
     slot_of: np.ndarray  # for each naming word
     parent: np.ndarray  # for each word, another word of its cluster, or itself
+    spare: np.ndarray  # room for three rows of numbers
+    slots: np.ndarray  # and for a list of slots
 
 
 def empty_window(n_clusters: int, n_words: int, n_bigrams: int) -> Window:
@@ -61,6 +66,8 @@ def empty_window(n_clusters: int, n_words: int, n_bigrams: int) -> Window:
         word_in=np.zeros(width, dtype=np.int64),
         slot_of=np.zeros(n_words, dtype=np.int64),
         parent=np.arange(n_words),
+        spare=np.zeros((3, width + 1), dtype=np.int64),
+        slots=np.zeros(width + 1, dtype=np.uint32),
     )
 
 
@@ -82,10 +89,17 @@ def _log(logs: np.ndarray, n: np.uint64) -> float:
 
 
 @inline_kernel
+def _cost(window: Window, size: int, ends: float, end_log: float, b: int) -> np.int64:
+    """The loss of merging b with a cluster of these totals, but for what the two share."""
+    joint = _log(window.logs, np.uint64(size + window.sizes[b]))
+    return np.int64((ends + window.ends[b]) * joint - (end_log + window.end_logs[b]))
+
+
+@inline_kernel
 def _loss(window: Window, a: int, b: int) -> np.int64:
-    joint = _log(window.logs, np.uint64(window.sizes[a] + window.sizes[b]))
-    ends, end_logs = window.ends[a] + window.ends[b], window.end_logs[a] + window.end_logs[b]
-    return np.int64(ends * joint - end_logs) - window.shared[a, b]
+    return (
+        _cost(window, window.sizes[a], window.ends[a], window.end_logs[a], b) - window.shared[a, b]
+    )
 
 
 @inner_lean_kernel
@@ -122,13 +136,14 @@ def _share(window: Window, x: int, y: int, amount: np.int64) -> None:
     window.floor[x] = min(window.floor[x], _loss(window, x, y))
 
 
-@inner_kernel
-def _nonzero(values: np.ndarray) -> np.ndarray:
-    found, n_found = np.empty(len(values) + 1, dtype=np.uint32), 0
+@inner_lean_kernel
+def _nonzero(values: np.ndarray, found: np.ndarray) -> int:
+    """List the places of the values that are not zero, and return their number."""
+    n_found = 0
     for i in range(len(values)):
         found[n_found] = i
         n_found += values[i] != 0
-    return found[:n_found]
+    return n_found
 
 
 @inner_lean_kernel
@@ -161,7 +176,7 @@ def _publish_row(window: Window, a: int) -> None:
     _scan(window, a)
 
 
-@inner_kernel
+@inner_lean_kernel
 def _cluster_of(parent: np.ndarray, word: int) -> int:
     while parent[word] != word:
         parent[word] = parent[parent[word]]
@@ -172,15 +187,17 @@ def _cluster_of(parent: np.ndarray, word: int) -> int:
 @inner_lean_kernel
 def _add_context(window: Window, slot: int, counts: np.ndarray, neighbours: np.ndarray) -> None:
     """A new word is a context that each pair of its neighbours shares."""
-    for i, x in enumerate(neighbours):
+    for i in range(len(neighbours)):
+        x = neighbours[i]
         for y in neighbours[:i]:
             if x != slot and y != slot:
                 _share(window, x, y, _g(window.table, np.uint64(counts[x]), np.uint64(counts[y])))
 
 
-@inner_kernel
-def _add_word(window: Window, slot: int, word: int, size: int, neighbours: tuple) -> None:
-    bigrams, table = window.bigrams, window.table
+@inner_lean_kernel
+def _enter(window: Window, slot: int, word: int, size: int, neighbours: tuple) -> None:
+    """Count a word into a free slot, and work out what it shares with each cluster."""
+    bigrams, table, shared = window.bigrams, window.table, window.shared[slot]
     window.word_in[slot], window.slot_of[word], window.sizes[slot] = word, slot, size
     for side in range(2):
         starts, others, counts = neighbours[side]
@@ -192,124 +209,157 @@ def _add_word(window: Window, slot: int, word: int, size: int, neighbours: tuple
                 bigrams[1 - side, other, slot] += counts[i]
                 _add_ends(window, other, np.float64(counts[i]))
     window.repeats[slot] = bigrams[0, slot, slot]
-    shared = window.shared[slot]
-    shared[:] = 0
+    for b in range(len(shared)):
+        shared[b] = 0
     _add_corners(window, slot, np.int64(1))
     for side in range(2):
         own = bigrams[side, slot]
-        contexts = _nonzero(own)
-        for x in contexts:
+        for x in window.slots[: _nonzero(own, window.slots)]:
             _grow_context(table, shared, bigrams[1 - side, x], np.uint64(0), np.uint64(own[x]))
-        _add_context(window, slot, own, contexts)
-    _publish_row(window, slot)
 
 
 @inner_lean_kernel
-def _join_contexts(
-    window: Window,
-    first: np.ndarray,
-    second: np.ndarray,
-    only_first: np.ndarray,
-    contexts: np.ndarray,
-) -> None:
-    """Update what all pairs share as two contexts, given by their counts, become one.
+def _join_contexts(window: Window, side: int, a: int, b: int) -> None:
+    """Update what all pairs share, as the contexts a and b become one.
 
-    ``contexts`` are the slots that ``second`` counts, and ``only_first`` the rest of ``first``'s.
+    With counts u and v in the two, x and y gain g(u_x + u_y, v_x + v_y) − g(u_x, v_x) − g(u_y, v_y),
+    which is zero unless one of them has a v.
     """
-    table = window.table
-    for i, x in enumerate(contexts):
-        old, added = np.uint64(first[x]), np.uint64(second[x])
-        own = _f(table, old + added) - _f(table, old)
-        for y in only_first:
-            gain = _f(table, old + added + first[y]) - _f(table, old + first[y]) - own
-            _share(window, x, y, gain)
-        for y in contexts[:i]:
-            old_y, added_y = np.uint64(first[y]), np.uint64(second[y])
-            gain = _g(table, old + added, old_y + added_y) - _g(table, old, old_y)
-            _share(window, x, y, gain - _g(table, added, added_y))
+    table, slots, shared, n = window.table, window.slots, window.shared, 0
+    first, second, gains = window.spare[0], window.spare[1], window.spare[2]
+    counts = window.bigrams[side]
+    for in_second in range(2):
+        n_first_only = n
+        for x in range(len(counts)):
+            u = counts[a, x] + (counts[a, b] if x == a else 0)
+            v = counts[b, x] + (counts[b, b] if x == a else 0)
+            slots[n], first[n], second[n] = x, u, v
+            n += (x != b) & ((v != 0) == in_second) & (u + v != 0)
+    for i in range(n):
+        gains[i] = _g(table, np.uint64(first[i]), np.uint64(second[i]))
+    for i in range(n_first_only, n):
+        x, u, v, own = slots[i], np.uint64(first[i]), np.uint64(second[i]), gains[i]
+        least, size, ends, end_log = (
+            window.floor[x],
+            window.sizes[x],
+            window.ends[x],
+            window.end_logs[x],
+        )
+        for j in range(np.uint64(i)):
+            y = slots[j]
+            gain = _g(table, u + np.uint64(first[j]), v + np.uint64(second[j])) - own - gains[j]
+            shared[x, y] = shared[y, x] = total = shared[x, y] + gain
+            least = min(least, _cost(window, size, ends, end_log, y) - total)
+        window.floor[x] = least
 
 
-@inner_kernel
-def _folded(counts: np.ndarray, a: int, b: int) -> np.ndarray:
-    folded = counts.copy()
-    folded[a], folded[b] = counts[a] + counts[b], 0
-    return folded
-
-
-@kernel
-def _merge(window: Window, a: int, b: int) -> None:
-    """Fold b, best the smaller, into a."""
-    bigrams, shared = window.bigrams, window.shared[a]
-    for side in range(2):
-        first, second = _folded(bigrams[side, a], a, b), _folded(bigrams[side, b], a, b)
-        _join_contexts(window, first, second, _nonzero(first * (second == 0)), _nonzero(second))
-    _add_corners(window, a, np.int64(-1))
-    for side in range(2):
-        for d in _nonzero(bigrams[side, b]):
-            old = np.uint64(bigrams[side, a, d])
-            _grow_context(
-                window.table, shared, bigrams[1 - side, d], old, old + bigrams[side, b, d]
-            )
+@inner_lean_kernel
+def _fold_counts(window: Window, a: int, b: int) -> None:
+    """Give b's words and counts to a."""
+    bigrams = window.bigrams
     repeats = bigrams[0, a, a] + bigrams[0, a, b] + bigrams[0, b, a] + bigrams[0, b, b]
     for side in range(2):
-        for d in _nonzero(bigrams[side, b]):
-            bigrams[side, a, d] = bigrams[1 - side, d, a] = (
-                bigrams[side, a, d] + bigrams[side, b, d]
-            )
+        for d in window.slots[: _nonzero(bigrams[side, b], window.slots)]:
+            total = bigrams[side, a, d] + bigrams[side, b, d]
+            bigrams[side, a, d] = bigrams[1 - side, d, a] = total
             bigrams[side, b, d] = bigrams[1 - side, d, b] = 0
     for side in range(2):
         bigrams[side, a, a], bigrams[side, a, b], bigrams[side, b, a] = repeats, 0, 0
     window.sizes[a] += window.sizes[b]
     _add_ends(window, a, window.ends[b])
     window.sizes[b] = window.repeats[b] = window.ends[b] = window.end_logs[b] = 0
-    window.floor[b] = _NEVER
-    window.repeats[a] = repeats
-    _add_corners(window, a, np.int64(1))
-    _publish_row(window, a)
+    window.floor[b], window.repeats[a] = _NEVER, repeats
     window.parent[window.word_in[b]] = window.word_in[a]
 
 
 @lean_kernel
-def _cheapest_pair(window: Window) -> tuple[int, int]:
-    """The pair that loses least, larger cluster first."""
+def merge(window: Window, a: int, b: int) -> None:
+    """Fold b, best the smaller, into a."""
+    bigrams, shared = window.bigrams, window.shared[a]
+    for side in range(2):
+        _join_contexts(window, side, a, b)
+    _add_corners(window, a, np.int64(-1))
+    for side in range(2):
+        for d in window.slots[: _nonzero(bigrams[side, b], window.slots)]:
+            old = np.uint64(bigrams[side, a, d])
+            _grow_context(
+                window.table, shared, bigrams[1 - side, d], old, old + bigrams[side, b, d]
+            )
+    _fold_counts(window, a, b)
+    _add_corners(window, a, np.int64(1))
+    _publish_row(window, a)
+
+
+@lean_kernel
+def cheapest_pair(window: Window) -> tuple[int, int, int]:
+    """The pair that loses least, larger cluster first, and its loss."""
     while True:
         a = _lowest(window.floor)
-        b = window.partner[a]
-        if b != a and window.sizes[b] and _loss(window, a, b) == window.floor[a]:
-            return (a, b) if window.sizes[a] > window.sizes[b] else (b, a)
+        b, loss = window.partner[a], window.floor[a]
+        if b != a and window.sizes[b] and _loss(window, a, b) == loss:
+            return (a, b, loss) if window.sizes[a] > window.sizes[b] else (b, a, loss)
         _scan(window, a)
 
 
-@kernel
-def add_words(window: Window, start: int, end: int, sizes: np.ndarray, neighbours: tuple) -> None:
-    """Bring in words by rank, each time merging the cheapest pair if the window is full.
+@lean_kernel
+def add_words(
+    window: Window,
+    slot: int,
+    start: int,
+    end: int,
+    sizes: np.ndarray,
+    neighbours: tuple,
+    limit: int,
+) -> int:
+    """Bring words through a free slot; return the first that stays in it, or ``end``.
 
-    ``neighbours`` holds, as two CSR triples, the words of no later rank that follow and
-    precede each word.
+    A word that loses under ``limit`` joins its best cluster at once, after which ``shared`` is
+    out of date until ``refresh``. ``neighbours`` holds, as two CSR triples, the words of no later
+    rank that follow and precede each word.
     """
     for word in range(start, end):
-        _add_word(window, _lowest(window.sizes), word, sizes[word], neighbours)
-        if word >= len(window.sizes) - 1:
-            a, b = _cheapest_pair(window)
-            _merge(window, a, b)
+        _enter(window, slot, word, sizes[word], neighbours)
+        _scan(window, slot)
+        if window.floor[slot] >= limit:
+            for side in range(2):
+                own = window.bigrams[side, slot]
+                _add_context(window, slot, own, window.slots[: _nonzero(own, window.slots)])
+            for b in range(len(window.sizes)):
+                window.shared[b, slot] = window.shared[slot, b]
+            return word
+        _fold_counts(window, window.partner[slot], slot)
+    return end
 
 
-def flat_clusters(window: Window) -> np.ndarray:
-    """Each word's slot."""
-    roots = window.parent
-    while not np.array_equal(roots, jumped := roots[roots]):
-        roots = jumped
-    return window.slot_of[roots]
+@lean_kernel
+def _share_with_earlier(window: Window, first: int, end: int, columns: tuple) -> None:
+    """Work out afresh what some clusters share with those in earlier slots."""
+    table = window.table
+    for a in range(first, end):
+        shared = window.shared[a]
+        for side in range(2):
+            starts, slots, counts = columns[side]
+            for d in range(len(shared)):
+                own = np.uint64(window.bigrams[side, a, d])
+                for i in range(np.uint64(starts[d]), np.uint64(starts[d + 1] if own else 0)):
+                    if slots[i] >= a:
+                        break
+                    shared[np.uint32(slots[i])] += _g(table, own, np.uint64(counts[i]))
+        _add_corners(window, a, np.int64(1))
 
 
-def merge_to_tree(window: Window) -> dict[int, str]:
-    """Merge the remaining clusters down to one, and give each slot its path from the root."""
-    merges = []
-    for _ in range(np.count_nonzero(window.sizes) - 1):
-        a, b = _cheapest_pair(window)
-        _merge(window, a, b)
-        merges.append((a, b))
-    paths = {int(np.argmax(window.sizes)): "" if merges else "0"}
-    for a, b in reversed(merges):
-        paths[a], paths[b] = paths[a] + "0", paths[a] + "1"
-    return paths
+def refresh(window: Window, run: Callable) -> None:
+    """Bring ``shared`` and the floors up to date with the counts, on threads."""
+    columns = tuple(as_triple(sparse.csr_array(window.bigrams[side])) for side in (1, 0))
+    window.shared[:] = 0
+    starts = range(0, len(window.sizes), _ROWS_AT_ONCE)
+    ends = [*starts[1:], len(window.sizes)]
+    run(lambda rows: _share_with_earlier(window, *rows, columns), zip(starts, ends, strict=True))
+    earlier = np.tril(window.shared, -1)
+    np.add(earlier, earlier.T, out=window.shared)
+    window.floor[:] = np.where(window.sizes, -_NEVER, _NEVER)
+
+
+def as_triple(counts: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A CSR matrix's arrays, in the one set of types that the kernels are compiled for."""
+    return counts.indptr.astype(np.int64), counts.indices.astype(np.int32), counts.data.astype(int)

@@ -7,7 +7,7 @@ import pytest
 
 from skda import BrownClusters
 from skda.corpus import Corpus
-from skda.words import bigrams, merging
+from skda.words import bigrams, greedy, merging
 
 
 def random_text(seed, n_words=14, n_sentences=150):
@@ -128,3 +128,19 @@ def test_bad_paths_files_are_refused(content, message, tmp_path):
     (tmp_path / "paths").write_text(content)
     with pytest.raises(ValueError, match=message):
         BrownClusters.read_paths(tmp_path / "paths")
+
+
+@pytest.mark.parametrize("close", [0.85, 0.3])
+def test_the_shortcut_for_rare_words_gives_the_same_tree_on_any_threads(close, monkeypatch):
+    rng = np.random.default_rng(0)
+    kinds = np.cumsum(rng.integers(1, 4, (1500, 12)), axis=1) % 9
+    ranks = rng.zipf(1.5, kinds.shape) % 150
+    text = np.char.add(np.char.add(kinds.astype(str), "-"), ranks.astype(str)).tolist()
+    refreshes, refresh = [], greedy.refresh
+    monkeypatch.setattr(greedy, "refresh", lambda *given: refreshes.append(refresh(*given)))
+    monkeypatch.setattr(greedy, "_WORDS_AT_ONCE", 20)
+    monkeypatch.setattr(greedy, "_CLOSE", close)  # a low one makes false starts
+    quick = BrownClusters(40, n_jobs=2).fit(text).paths_
+    assert len(refreshes) > (close < 0.5)
+    monkeypatch.setattr(greedy, "_CLEAR", 0)
+    assert BrownClusters(40, n_jobs=1).fit(text).paths_ == quick
