@@ -1,8 +1,12 @@
-"""Brown clustering beside wcluster (the binary named in WCLUSTER) and PyPI's brown-clustering."""
+"""Brown clustering beside wcluster, ClusterCat and PyPI's brown-clustering.
+
+The first two are the binaries named in WCLUSTER and CLUSTERCAT.
+"""
 
 import os
 import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +25,7 @@ from skda.corpus.coded import Corpus, encode
 from skda.io.datasets import load_parallel
 
 PATHS = "out/paths"  # wcluster empties its output folder, so the text lies outside it
-HEADER = ["tool", "seconds", "/ skda's command", "bits"]
+HEADER = ["tool", "seconds", "/ skda's Python", "/ skda's command", "bits"]
 
 
 def text_with(n_types: int) -> list[list[str]]:
@@ -42,7 +46,15 @@ def information(sentences: list, cluster_of: dict) -> str:
     return f"{mutual_info_score(clusters[:-1], clusters[1:]) / np.log(2):.4f}"
 
 
-def run_tool(sentences: list, *command: str) -> tuple[float, dict]:
+def read_paths(path: Path) -> dict:
+    return skda.BrownClusters.read_paths(path).paths_
+
+
+def read_classes(path: Path) -> dict:
+    return dict(line.split("\t") for line in path.read_text(encoding="utf-8").splitlines())
+
+
+def run_tool(sentences: list, *command: str, read: Callable = read_paths) -> tuple[float, dict]:
     """Time a whole process that reads ``text`` and writes ``PATHS``."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "out").mkdir()
@@ -50,7 +62,7 @@ def run_tool(sentences: list, *command: str) -> tuple[float, dict]:
         seconds, _ = timed(
             lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True)
         )
-        return seconds, skda.BrownClusters.read_paths(Path(folder, PATHS)).paths_
+        return seconds, read(Path(folder, PATHS))
 
 
 def run_pypi(sentences: list, n_clusters: int) -> tuple[float, dict]:
@@ -66,7 +78,7 @@ def run_pypi(sentences: list, n_clusters: int) -> tuple[float, dict]:
 
 def compare(n_types: int, n_clusters: int, with_pypi: bool) -> None:
     sentences, size = text_with(n_types), str(n_clusters)
-    skda.BrownClusters(2).fit(sentences[:5])  # compiles
+    skda.BrownClusters(20).fit(sentences[:500])  # compiles
     command = [*SKDA, "cluster", "text", "--clusters", size, "-o", PATHS]
     runs = {
         "skda, Python": timed(lambda: skda.BrownClusters(n_clusters).fit(sentences).paths_),
@@ -75,13 +87,17 @@ def compare(n_types: int, n_clusters: int, with_pypi: bool) -> None:
     if binary := os.environ.get("WCLUSTER"):
         options = ["--text", "text", "--c", size, "--threads", "2", "--output_dir", "out"]
         runs["wcluster, 2 threads"] = run_tool(sentences, os.path.abspath(binary), *options)
+    if binary := os.environ.get("CLUSTERCAT"):
+        options = ["--in", "text", "--out", PATHS, "-c", size, "-j", "2", "--min-count", "1"]
+        command = [os.path.abspath(binary), *options]
+        runs["ClusterCat, 2 threads"] = run_tool(sentences, *command, read=read_classes)
     if with_pypi:
         runs["brown-clustering"] = run_pypi(sentences, n_clusters)
     rows = [
         [
             name,
             seconds,
-            f"{seconds / runs['skda, command'][0]:.1f}x",
+            *(f"{seconds / runs[ours][0]:.1f}x" for ours in ("skda, Python", "skda, command")),
             information(sentences, found),
         ]
         for name, (seconds, found) in runs.items()

@@ -1,15 +1,27 @@
-"""The CRF beside sklearn-crfsuite and chaine: same features, L-BFGS, at most 100 iterations."""
+"""The CRF beside sklearn-crfsuite, chaine and Wapiti (the binary named in WAPITI).
+
+All have the same features, and run L-BFGS for at most 100 iterations.
+"""
 
 import os
+import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import skda
-from experiments.harness import in_fresh_process, peak_megabytes, print_table, timed
+from experiments.harness import (
+    in_fresh_process,
+    peak_megabytes,
+    print_table,
+    run_command,
+    timed,
+    write_lines,
+)
 from skda.io.datasets import load_parallel, load_tagged
 from skda.metrics.tagging import tagging_score
 
@@ -73,10 +85,10 @@ def pipeline() -> Any:
     return skda.DomainPipeline([("features", skda.TokenFeatures()), ("crf", skda.CRFTagger(c2=C2))])
 
 
-def scored(corpus: str, predict: Callable) -> tuple[float, float]:
+def scored(corpus: str, predict: Callable, repeats: int = 3) -> tuple[float, float]:
     """The time to tag a corpus's test set, and the score."""
     X, y = load_tagged(corpus, "test")
-    seconds, predicted = timed(lambda: predict(X), repeats=3)
+    seconds, predicted = timed(lambda: predict(X), repeats)
     return seconds, 100 * tagging_score(y, predicted, sorted({t for tags in y for t in tags}))
 
 
@@ -119,6 +131,44 @@ def train_chaine(X: list, y: list, path: str) -> tuple[Any, None]:
     return chaine.train(X, y, model_filepath=path, algorithm="lbfgs", verbose=0, **options), None
 
 
+def wapiti_lines(X: list, y: list | None) -> Iterator[str]:
+    """A line for each token: its word, shape, prefixes and suffixes, and then any tag."""
+    for row, sentence in enumerate(X):
+        for i, word in enumerate(sentence):
+            lower = word.lower()
+            affixes = [*(lower[:n] for n in range(1, 5)), *(lower[-n:] for n in range(1, 5))]
+            yield " ".join([lower, shape(word), *affixes, *([y[row][i]] if y else [])])
+        yield ""
+
+
+def wapiti_patterns() -> list[str]:
+    """The same templates over those columns, and the transitions."""
+    slots = [[(i, column)] for i in range(-2, 3) for column in (0, 1)]
+    slots += [[(0, column)] for column in range(2, 10)] + [[(-1, 8)], [(1, 8)]]
+    slots += [[(i, column), (i + 1, column)] for i in (-1, 0) for column in (0, 1)]
+    cells = ("|".join(f"%x[{i},{column}]" for i, column in template) for template in slots)
+    return [*(f"u{n}:{cell}" for n, cell in enumerate(cells)), "u:bias", "b"]
+
+
+def run_wapiti(corpus: str, binary: str) -> Run:
+    """Its times include writing its input and, for tagging, loading its model."""
+    X, y = load_tagged(corpus, "train")
+    with tempfile.TemporaryDirectory() as folder:
+        text, model = Path(folder, "text"), Path(folder, "model")
+        patterns = write_lines(Path(folder, "patterns"), wapiti_patterns())
+        writing, _ = timed(lambda: write_lines(text, wapiti_lines(X, y)))
+        options = ["-t", "2", "-i", "100", "-1", "0", "-2", str(2 * C2), "-p", patterns]
+        fit, megabytes = run_command(binary, "train", *options, text, model)
+
+        def predict(X: list) -> list:
+            command = [binary, "label", "-l", "-m", model, write_lines(text, wapiti_lines(X, None))]
+            output = subprocess.run(command, capture_output=True, check=True, text=True).stdout
+            return [sentence.split() for sentence in output.strip().split("\n\n")]
+
+        seconds, score = scored(corpus, predict, repeats=1)
+    return Run(writing + fit, None, seconds, None, score, megabytes, megabytes)
+
+
 def run_large() -> tuple[int, float, int, float]:
     """Ten million tokens of real text, labelled by a tagger since no such corpus is public."""
     X, y = load_tagged("conll2002-es", "train")
@@ -139,10 +189,12 @@ def main() -> None:
         }
         if corpus == "conll2002-es":  # chaine wraps CRFsuite too, so once is enough
             runs["chaine"] = in_fresh_process(partial(run_peer, train=train_chaine), corpus)
+        if binary := os.environ.get("WAPITI"):
+            runs["Wapiti, 2 threads"] = run_wapiti(corpus, binary)
         rows = [[name, *run._replace(predict=f"{run.predict:.3f}")] for name, run in runs.items()]
         ours = runs.pop("skda")
         for name, run in runs.items():
-            ratios = [f"{run[i] / ours[i]:.1f}x" for i in (0, 1, 2, -2, -1)]
+            ratios = [run[i] and f"{run[i] / ours[i]:.1f}x" for i in (0, 1, 2, -2, -1)]
             rows.append([f"{name} / skda", *ratios[:3], None, None, *ratios[3:]])
         print_table(title, header, rows)
     header = ["tokens", "fit s", "iterations", "peak MB"]

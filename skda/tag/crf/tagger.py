@@ -50,7 +50,7 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
     max_iter : int, default=100
     tol : float, default=None
         L-BFGS stops when five iterations together gain less than this share of the objective.
-        By default it is 0.02 from 200,000 tokens up, and shrinks with the square of their number
+        By default it is 0.05 from 200,000 tokens up, and shrinks with the square of their number
         below that: small problems are cheap to solve exactly.
     margin : float, default=0.0
         Softmax-margin training (Gimpel and Smith 2010): the true path must win by this much for
@@ -234,7 +234,7 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
             raise ValueError(f"algorithm_params is for the algorithms {ALGORITHMS}.")
 
     def _fit_lbfgs(self, problem: Problem, start: Weights | None) -> Weights:
-        tol = 0.02 * min(len(problem.tags.ids) / 200_000, 1) ** 2 if self.tol is None else self.tol
+        tol = 0.05 * min(len(problem.tags.ids) / 200_000, 1) ** 2 if self.tol is None else self.tol
         options = {"l1": self.c1, "l2": self.c2, "max_iter": self.max_iter, "tol": tol}
         weights, minimum = problem.solve(start, self.margin, self.n_jobs, **options)
         _, self.objective_, self.n_iter_, self.converged_ = minimum
