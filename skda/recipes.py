@@ -93,15 +93,13 @@ def make_tagger(*, random_state: Any = 0, n_jobs: int | None = None) -> DomainPi
     ['B-PER', 'O', 'B-LOC']
     """
     features = skda.TokenFeatures(
-        skda.BrownClusters(1000, min_count="auto", normalize="spelling"),
+        skda.BrownClusters(1000, min_count="auto", normalize="spelling", n_jobs=n_jobs),
         skda.WordVectors("svd", vector_size=100, normalize="spelling", random_state=random_state),
         affix_length=5,
         dense_vectors=2.0,
         usual_case=True,
         extended=True,
     )
-    crf = skda.CRFTagger(
-        c2=0.5, margin=3.0, tol=0.02, all_possible_states="frequent", n_jobs=n_jobs
-    )
+    crf = skda.CRFTagger(c2=0.5, margin=3.0, tol=0.1, all_possible_states="frequent", n_jobs=n_jobs)
     tagger = skda.AdaptiveTagger(crf, random_state=random_state)
     return DomainPipeline([("features", features), ("tagger", tagger)])

@@ -222,8 +222,8 @@ def _enter(window: Window, slot: int, word: int, size: int, neighbours: tuple) -
 def _join_contexts(window: Window, side: int, a: int, b: int) -> None:
     """Update what all pairs share, as the contexts a and b become one.
 
-    With counts u and v in the two, x and y gain g(u_x + u_y, v_x + v_y) − g(u_x, v_x) − g(u_y, v_y),
-    which is zero unless one of them has a v.
+    With counts u and v in the two, x and y gain nothing unless one of them has a v, and else
+    g(u_x + u_y, v_x + v_y) − g(u_x, v_x) − g(u_y, v_y).
     """
     table, slots, shared, n = window.table, window.slots, window.shared, 0
     first, second, gains = window.spare[0], window.spare[1], window.spare[2]
