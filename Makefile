@@ -3,7 +3,7 @@ VENV ?= .venv
 WORKERS ?= 2
 RUN = $(VENV)/bin/python -m
 INSTALL = $(RUN) pip install --quiet $(CONSTRAINTS) --editable
-EXPERIMENTS = amazon robustness tuning taggers genres projection noisy estimate \
+EXPERIMENTS = amazon robustness tuning taggers documents segmentation genres projection noisy estimate \
 	twitter crossdomain encoders cost decoding
 
 .PHONY: help demo test lint docs package oldest experiments benchmark $(EXPERIMENTS)
@@ -50,6 +50,8 @@ amazon: ## Liu and Zhao's table 1, the beta curve and the default classifier
 robustness: ## The default classifier where adaptation could do harm
 tuning: ## Regret of each way to tune without target labels
 taggers: ## The default tagger on tweets, biomedical text and technology news
+documents: ## Entities from annotation exports, word lists and a teacher
+segmentation: ## Words from raw Thai, Japanese, Chinese and Hindi
 genres: ## Liu and Zhao's table 2 on three genres of GUM
 projection: ## Yu and Zhao's ladder into Spanish, Dutch and Chinese
 noisy: $(VENV)/peers ## Denoising real distant labels, beside cleanlab

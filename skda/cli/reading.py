@@ -96,6 +96,8 @@ class Reader:
             if self.is_conll(source, tags):
                 found = ConllFile(source).read()[0]
                 note(f"{display_name(source.path)}: {len(found):,} sentences in columns")
+            elif shows_tokens(source):
+                found = Export(source).sentences()
             else:
                 lines = [line for text in self.texts(source) for line in _unwrapped_lines(text)]
                 found = self.split(lines, tokenizer, source.path)

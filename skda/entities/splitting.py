@@ -2,7 +2,9 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from skda.corpus import Tokenizer, line_starts, sentence_breaks
@@ -19,7 +21,7 @@ class Splitter(NamedTuple):
     """A tokeniser, the words after which no sentence ends, and whether one outlasts its line."""
 
     tokenizer: Any
-    abbreviations: frozenset
+    abbreviations: list[str]
     joins_lines: bool
 
     @classmethod
@@ -30,15 +32,17 @@ class Splitter(NamedTuple):
             tokenizer = _tokenizer_for(texts, annotated)
         elif not hasattr(tokenizer, "locate"):
             tokenizer = Tokenizer(tokenizer)
-        abbreviations, n_crossing = set(), 0
+        in_spans, n_crossing = Counter[str](), 0
         for text, row in annotated:
             lines, breaks = line_starts(text), sentence_breaks(text)
-            for start, end, _ in row:
-                n_crossing += bool(_inside(lines, start, end))
-                for cut in _inside(breaks, start, end):
-                    abbreviations.update(_BEFORE_BREAK.findall(text[max(cut - 20, start) : cut]))
+            n_crossing += sum(bool(_inside(lines, start, end)) for start, end, _ in row)
+            cuts = [cut for start, end, _ in row for cut in _inside(breaks, start, end)]
+            endings = (text[max(cut - 20, 0) : cut] for cut in cuts)
+            in_spans.update(set(chain.from_iterable(map(_BEFORE_BREAK.findall, endings))))
+        # A word of just one document has no place in a model's file.
+        abbreviations = sorted(word for word, n_documents in in_spans.items() if n_documents > 1)
         n_spans = sum(map(len, spans))
-        return cls(tokenizer, frozenset(abbreviations), n_crossing > _TOLERATED_CROSSINGS * n_spans)
+        return cls(tokenizer, abbreviations, n_crossing > _TOLERATED_CROSSINGS * n_spans)
 
     def split(self, texts: list[str]) -> Segmented:
         """The texts' sentences and tokens."""

@@ -31,7 +31,7 @@ from skda.tag import WordListTagger
 _MOST_TAUGHT_TOKENS = 500_000
 _TAUGHT_WEIGHT = 0.3  # beside a sentence that a person labelled
 _FEWEST_SPANS, _ENOUGH_SPANS = 30, 3000  # for the second pass
-_BLOCKS_A_FOLD = 4
+_FEWEST_DOCUMENTS = 12  # for folds of whole documents
 
 
 class Training:
@@ -119,7 +119,7 @@ class Training:
             is_judged &= self.in_target
         judged = np.flatnonzero(is_judged)
         n_spans = len(within(self.gold, self.sentences, judged).starts)
-        if n_folds in (0, 1) or n_spans < _FEWEST_SPANS or len(judged) < _BLOCKS_A_FOLD:
+        if n_folds in (0, 1) or n_spans < _FEWEST_SPANS or len(judged) < 2:
             return default_weights()
         held, parts, chances = zip(*self._held_out(tagger, judged, n_folds), strict=True)
         spans, cues = with_cues(self.documents, joined_spans(parts), np.concatenate(chances))
@@ -132,9 +132,10 @@ class Training:
         """Each fold's tokens, its likely spans and their chances, until there are enough."""
         rows = np.flatnonzero(self.is_labeled)
         last, X = described(tagger, self.sentences[rows].compact())
-        # Long blocks keep most documents whole, and still serve where there is just one.
-        blocks = np.arange(len(judged)) * (n_folds or 1) * _BLOCKS_A_FOLD // len(judged)
-        folds, n_spans = blocks % (n_folds or 1), 0
+        units = np.unique(self.documents.sentence_documents()[judged], return_inverse=True)[1]
+        if units[-1] < _FEWEST_DOCUMENTS:
+            units = np.arange(len(judged)) * _FEWEST_DOCUMENTS // len(judged)  # runs of sentences
+        folds, n_spans = units % (n_folds or 1), 0
         for fold in np.unique(folds):
             is_held = np.isin(rows, judged[folds == fold])
             model = last

@@ -32,7 +32,7 @@ from skda.io.text.errors import FilePath, InputError, InputWarning, display_name
 from skda.io.text.labels import SPAN_TAG, label_key
 from skda.io.text.lines import iter_blocks, iter_lines, lines_of, read_lines
 from skda.io.text.output import check_output_name, check_outputs, write_bytes, write_text
-from skda.io.text.sentences import composed, iter_token_lists, tokenize_lines
+from skda.io.text.sentences import iter_token_lists, tokenize_lines
 from skda.io.text.source import Source, suffix_of
 
 __all__ = [
@@ -58,7 +58,6 @@ __all__ = [
     "check_output_name",
     "check_outputs",
     "clean_text",
-    "composed",
     "conllu_place",
     "display_name",
     "form_of_name",

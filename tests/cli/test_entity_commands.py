@@ -34,11 +34,12 @@ def places(entities):
 
 
 def test_entities_have_scores_by_which_they_can_be_left_out(run, model, entities):
-    found = entities(model, TEXT)
+    text = TEXT.replace("Quito", "Tartu")
+    found = entities(model, text)
     assert places(found) == FOUND
-    low, high = sorted(entity["score"] for entity in found)
-    assert 0.5 < low < high < 1
-    assert len(entities(model, TEXT, "--min-confidence", (low + high) / 2)) == 1
+    known, new = (entity["score"] for entity in found)
+    assert 0.5 < new < known < 1
+    assert places(entities(model, text, "--min-confidence", (new + known) / 2)) == FOUND[:1]
     assert "B-" not in run("predict", model, "-", "--min-confidence", 1, input=TEXT).stdout
 
 
@@ -95,6 +96,7 @@ def test_an_export_as_the_target_and_numbered_tags(run, file, entities, tmp_path
     names = ["--tag-names", "O,B-PER,B-LOC"]
     run("train", "tagger", source, *names, "--target", "data/news.jsonl", "-o", model)
     assert places(entities(model, TEXT)) == FOUND
+    assert json.loads(run("predict", model, source).stdout.splitlines()[0])["tags"][2] == "B-LOC"
 
 
 def test_word_lists_and_teachers(run, tagger, file, entities, tmp_path):

@@ -106,6 +106,9 @@ def test_prodigy_answers(read):
         ("😀😀 to Lima now", (6, 10)),
         ("a\r\nb\r\nto Lima now", (7, 11)),
         ("to Lima now", (3, 8)),
+        ("to Lima now", ("3", "7")),
+        ("Jose\u0301 to Lima now", (8, 12)),
+        ("Jose\u0301 to Lima now", (9, 13)),
     ],
 )
 def test_offsets_however_they_were_counted(read, text, given):

@@ -15,6 +15,7 @@ from skda.io import (
     ConllFile,
     Document,
     Documents,
+    Export,
     Retagger,
     Row,
     Source,
@@ -22,6 +23,7 @@ from skda.io import (
     conllu_place,
     format_conllu,
     format_sentence,
+    shows_tokens,
     split_at_documents,
     suffix_of,
     tag_place,
@@ -58,7 +60,15 @@ def tag(
         if form in (None, "tsv", "conll") or (form == "conllu" and file.is_conllu):
             _retag(tagger, file, reader, output, min_confidence)
             return
-        table, batches = Table(file.path, "lines", [], iter(())), _sentences(tagger, file, scored)
+        table = Table(file.path, "lines", [], iter(()))
+        batches = _sentences(tagger, (sentences for _, _, sentences in _blocks(file)), scored)
+    elif shows_tokens(source):
+        sentences = [Export(source).sentences()]
+        table, batches = (
+            Table(source.path, "lines", [], iter(())),
+            _sentences(tagger, sentences, scored),
+        )
+        form = form or "jsonl"
     else:
         documents = Documents(source, reader.layout, labeled=False)
         table, form = (
@@ -100,8 +110,8 @@ def _blocks(file: ConllFile) -> Iterator[tuple[list, list, list]]:
         yield blocks, entries, [[token for token, _ in part] for part in parts]
 
 
-def _sentences(tagger: Any, file: ConllFile, least_score: float | None) -> Batches:
-    for _, _, sentences in _blocks(file):
+def _sentences(tagger: Any, batches: Iterable[list], least_score: float | None) -> Batches:
+    for sentences in batches:
         tagged = _tag_tokens(tagger, sentences, least_score)
         yield [Row(0, [text]) for text in tagged.documents.texts], tagged
 
@@ -155,4 +165,5 @@ def _documents(table: Table, batches: Batches) -> Iterator[Document]:
             elif not fields:
                 fields = dict(zip(table.names, row.cells, strict=False))
             plain = {k: v for k, v in fields.items() if v is not text and not isinstance(v, list)}
+            plain.pop("answer", None)  # an annotator's verdict was on other spans
             yield Document(text, entities, plain, name)

@@ -14,9 +14,14 @@ _ANNOTATOR_KEYS = ("annotator", "_annotator_id", "_session_id", "username", "use
 Rows = Sequence[tuple[int, dict]]
 
 
+def _is_offset(value: Any) -> bool:
+    is_digits = isinstance(value, str) and value.isdecimal() and len(value) < 13
+    return is_digits or isinstance(value, int | float)
+
+
 def _is_span(item: Any) -> bool:
     if isinstance(item, list):
-        return len(item) >= 3 and all(isinstance(at, int | float) for at in item[:2])
+        return len(item) >= 3 and all(map(_is_offset, item[:2])) and isinstance(item[2], str)
     has_place = isinstance(item, dict) and ("start" in item or "start_offset" in item)
     return has_place and any(key in item for key in _TYPE_KEYS)
 
@@ -135,6 +140,7 @@ class JsonExport:
             if isinstance(item, list):
                 item = dict(zip(("start", "end", "label"), item, strict=False))
             places = [item.get(key, item.get(f"{key}_offset")) for key in ("start", "end")]
+            places = [int(at) if isinstance(at, str) and _is_offset(at) else at for at in places]
             if not all(type(at) in (int, float) and at % 1 == 0 for at in places):
                 raise self._error(
                     f"the span {quoted(item)} has no offsets in characters. Spans of HTML, "
@@ -158,8 +164,9 @@ class JsonExport:
                 if quotes[0] in text:
                     return text
         if not named + others:
-            keys = ", ".join(map(quoted, list(fields)[:10]))
-            raise self._error(f"the record has no text. Give --text-column one of {keys}.")
+            keys = ", ".join(map(quoted, list(texts)[:10]))
+            remedy = f"Give --text-column one of {keys}." if keys else "Mend it, or remove it."
+            raise self._error(f"the record has no text. {remedy}")
         return named[0] if named else max(others, key=len)
 
 

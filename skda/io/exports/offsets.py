@@ -1,6 +1,7 @@
 """Offsets in characters, from tools that count otherwise."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable
@@ -33,15 +34,30 @@ def _readings(text: str, marks: list[Mark]) -> dict[str, list[Mark]]:
     if not text.isascii():
         wide = enumerate(_ASTRAL.finditer(text), 1)
         readings[_UTF16] = moved(-1, [found.end() + n for n, found in wide])
+    if not unicodedata.is_normalized("NFC", text):  # as macOS may save it after annotation
+        readings["composed characters"] = moved(1, _composed_away(text))
     if "\r\n" in text:
         breaks = enumerate(re.finditer("\r\n", text), 1)
         readings["characters with CR LF as one"] = moved(1, [m.end() - n for n, m in breaks])
     return {unit: new for unit, new in readings.items() if unit == _CHARACTERS or new != marks}
 
 
+def _composed_away(text: str) -> list[int]:
+    """For each accent that joins its letter, the offset after that letter in the composed text."""
+    places: list[int] = []
+    for found in re.finditer("(?s).[\u0300-\u036f\u3099\u309a]+", text):
+        size = len(unicodedata.normalize("NFC", found.group()))
+        places += [found.start() - len(places) + size] * (len(found.group()) - size)
+    return places
+
+
 def _is_as_said(text: str, mark: Mark) -> bool:
     found = text[mark.start : mark.end]
-    return mark.surface in (None, found) or _BLANK.sub("", found) == _BLANK.sub("", mark.surface)  # type: ignore[arg-type]
+    return mark.surface is None or mark.surface == found or _plain(mark.surface) == _plain(found)
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFC", _BLANK.sub("", text))
 
 
 def _misfit(text: str, marks: list[Mark]) -> int:
@@ -56,7 +72,9 @@ def _misfit(text: str, marks: list[Mark]) -> int:
 
 
 def _is_in_word(pair: str) -> bool:
-    return len(pair) == 2 and pair.isalnum() and max(pair) < "\u0e00"  # later scripts lack spaces
+    if len(pair) < 2 or max(pair) >= "\u0e00":  # later scripts may lack spaces
+        return False
+    return all(unicodedata.category(character)[0] in "LMN" for character in pair)
 
 
 def count_in_characters(records: list[Record], tally: Tally) -> None:

@@ -26,13 +26,6 @@ def check_sentence_length(n_tokens: int, path: FilePath, line: int) -> None:
         )
 
 
-def composed(tokens: list[str]) -> list[str]:
-    """Tokens as models see them, with each accent and its letter one character."""
-    if unicodedata.is_normalized("NFC", " ".join(tokens)):
-        return tokens
-    return [unicodedata.normalize("NFC", token) for token in tokens]
-
-
 def tokenize_lines(
     lines: Sequence[str], tokenizer: Any, path: FilePath, first_line: int = 1
 ) -> list[list[str]]:
