@@ -100,6 +100,8 @@ def make_tagger(*, random_state: Any = 0, n_jobs: int | None = None) -> DomainPi
         usual_case=True,
         extended=True,
     )
-    crf = skda.CRFTagger(c2=0.5, margin=3.0, tol=0.1, all_possible_states="frequent", n_jobs=n_jobs)
+    crf = skda.CRFTagger(
+        c2=0.5, margin=3.0, tol=0.02, all_possible_states="frequent", n_jobs=n_jobs
+    )
     tagger = skda.AdaptiveTagger(crf, random_state=random_state)
     return DomainPipeline([("features", features), ("tagger", tagger)])

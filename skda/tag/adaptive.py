@@ -20,6 +20,7 @@ from skda.tag.surface.matching import like_target
 from skda.tag.tag_sets import working_tags, written_marginals, written_tags
 
 _SELF_TRAINING_ITERATIONS = 15
+_AMPLE_TOKENS = 100_000  # from which scores stop improving long before the objective does
 
 
 class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
@@ -35,7 +36,8 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
     Parameters
     ----------
     crf : CRFTagger, default=None
-        Cloned for each fit; ``None`` is ``CRFTagger()``.
+        Cloned for each fit; ``None`` is ``CRFTagger()``. Where the first CRF has over 100,000
+        tokens to learn from, a given ``tol`` is loosened up to fourfold.
     source_weight : float or "auto", default="auto"
         The multiple of the source CRF's weights that the target's labels start from: 1 trusts it
         fully and 0 not at all. ``"auto"`` cross-validates.
@@ -106,7 +108,9 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         self.source_crf_: CRFTagger | None = None
         self.cv_results_: list[dict] = []
         crf = CRFTagger() if self.crf is None else clone(self.crf)
-        self.crf_, self.strategy_ = crf.fit(*first), "plain"
+        tol, ample = crf.tol, np.clip(len(first.tags.ids) / _AMPLE_TOKENS, 1, 2) ** 2
+        crf.set_params(tol=tol and tol * float(ample)).fit(*first)
+        self.crf_, self.strategy_ = crf.set_params(tol=tol), "plain"
         is_raw = in_target & ~examples.with_known_tags() & (examples.weights > 0)
         raw = np.flatnonzero(is_raw & (examples.tags.lengths > 0))
         if target:
