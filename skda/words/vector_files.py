@@ -15,7 +15,7 @@ from skda.io import FilePath, InputError, iter_blocks, lines_of, quoted
 
 _NUMBER = re.compile(r"-?\d[\d.]*(?:[eE][-+]?\d+)?")
 _WORD2VEC_START = re.compile(rb"(\d{1,10}) (\d{1,6})\n[^ \t]*[ \t]")
-_PRINTABLE = re.compile(rb"[\t\r -~]*\d[\t\r -~]*(\n|$)")
+_PRINTABLE = re.compile(rb"[\t\r -~]*+(\n|$)")
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 _FASTTEXT_SIZES = struct.Struct("<8xi28xi24xi")  # dimensions, n-gram buckets and words
 
@@ -80,7 +80,7 @@ def _read_binary(name: str, head: bytes, path: FilePath) -> tuple[list[str], np.
             found = KeyedVectors.load_word2vec_format(name, binary=True, unicode_errors="replace")
         else:
             found = fasttext.load_facebook_vectors(name)
-    except (ValueError, EOFError, AssertionError, NotImplementedError, struct.error) as error:
+    except Exception as error:  # gensim has no one error for a damaged file
         kind = "binary word2vec file" if start else "unsupervised fastText model"
         problem = f"it is not a whole {kind} ({quoted(error, 80)}). Copy it again, or give text."
         raise InputError(path, problem) from None

@@ -46,9 +46,10 @@ def iter_records(lines: Iterable[str], delimiter: str, path: FilePath) -> Iterat
     exact = csv.reader(feed, delimiter=delimiter, strict=True)
     spaced = csv.reader(feed, delimiter=delimiter, strict=True, skipinitialspace=True)
     width = 0  # of the last record
+    bare_until = 0  # a line before which quotation marks were found to quote nothing
     while item := (waiting.popleft() if waiting else next(numbered, None)):
         number, line = item[0], item[1].rstrip("\r\n")
-        if '"' not in line:
+        if '"' not in line or number < bare_until:
             yield (row := Row(number, line.split(delimiter)))
             width = len(row.cells) if line else width
             continue
@@ -67,6 +68,7 @@ def iter_records(lines: Iterable[str], delimiter: str, path: FilePath) -> Iterat
             if cells is None or (len(tabs) == 1 and tabs != {0} and not fits_better):
                 cells = None
                 waiting.extendleft(reversed(taken[1:]))
+                bare_until = taken[-1][0] if len(taken) > _SAMPLE_RECORDS else 0
         elif cells is None and delimiter != "\t" and (len(taken) > 1 or line.count('"') % 2):
             raise InputError(
                 path,
@@ -83,6 +85,7 @@ def sample_records(lines: list[str], delimiter: str) -> list[Row]:
     rows = []
     with suppress(InputError):
         for row in islice(iter_records(lines, delimiter, ""), _SAMPLE_RECORDS):
+            del row.cells[limits.COLUMNS + 1 :]
             if any(map(str.strip, row.cells)):
                 rows.append(row)
     return rows

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import cache
 from math import prod
 
 from skda.io.tables.columns import (
@@ -60,22 +61,24 @@ def _is_sentence(row: Row, below: Sequence[Row], at: int) -> bool:
 def _name_weights(row: Row, below: Sequence[Row], given: Collection[str]) -> dict[int, int]:
     """The cells that are column names, and that suit what their columns hold."""
     given = {label_key(name) for name in given if not name.isdecimal()}
-    weights = {}
+    weights, n_names = {}, 0
+    has_prose = cache(lambda: any(is_prose(column(below, at)) for at in _filled(row)[:50]))
     for at, key in enumerate(_keys(row)):
         word = last_word(key) if count_words(key) < 4 else ""
         if key in given or key in TEXT_NAMES[0] | LABEL_NAMES[0] or _COMPOUND.fullmatch(key):
             weights[at] = _SURE
         elif word in TEXT_NAMES[0] | TEXT_NAMES[1]:
             # "feedback" is a class where another column holds the prose.
-            is_text = is_prose(column(below, at))
-            if is_text or not any(is_prose(column(below, other)) for other in _filled(row)[:50]):
+            if is_prose(column(below, at)) or not has_prose():
                 weights[at] = _LIKELY if word == key else _HINT
         elif word in LABEL_NAMES[0] | LABEL_NAMES[1]:
             if is_closed(cells := column(below, at)) or not is_prose(cells):
                 weights[at] = _LIKELY if word == key else _HINT
         elif _STOCK_NAME.fullmatch(key) or word in _COMMON_NAMES:
             weights[at] = _LIKELY if _STOCK_NAME.fullmatch(key) else _HINT
-        if len(weights) > 5:
+        else:
+            continue
+        if (n_names := n_names + 1) > 8:
             break
     # A name that recurs is a value, unless it is a sure one beside another name.
     own = {at for at in weights if not _recurs(row, below, at)}

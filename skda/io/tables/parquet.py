@@ -46,10 +46,15 @@ def parquet_rows(content: FilePath | bytes, path: FilePath) -> tuple[Any, Iterat
         schema = file.schema_arrow
     allowed = limits.unpacked_limit(stream.seek(0, io.SEEK_END))
 
+    # One long value may be stored once for every row, so this many rows stay within the limit.
+    groups = map(file.metadata.row_group, range(file.num_row_groups))
+    largest = max((group.total_byte_size for group in groups), default=0)
+    n_rows = min(max(allowed // max(largest, 1), 1), _BATCH_ROWS // 8)
+
     def rows() -> Iterator[Row]:
         number = size = 0
         with stream, _reading(path):
-            for batch in file.iter_batches(_BATCH_ROWS // 8, use_threads=False):
+            for batch in file.iter_batches(n_rows, use_threads=False):
                 if (size := size + batch.nbytes + 8 * len(batch)) > allowed:
                     problem = f"it unpacks to over {limits.PACKING_RATIO} times its size"
                     raise InputError(path, f"{problem}, which is past the limit. Save it as CSV.")
