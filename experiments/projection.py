@@ -1,4 +1,4 @@
-"""Yu and Zhao's ladder into Spanish, Dutch and Chinese, and then ProjectionTagger.
+"""Yu and Zhao's ladder into Spanish, Dutch and Chinese; ProjectionTagger into five more.
 
 ``python -m experiments.projection dev`` scores the development sets in place of the test sets.
 """
@@ -15,9 +15,11 @@ from sklearn.pipeline import make_pipeline
 from experiments.harness import cached, each, launch, named, print_table
 from experiments.parallel import (
     LANGUAGES,
+    NEW_LANGUAGES,
     entity_f1,
     parallel_text,
     pos_accuracies,
+    pos_accuracy_from_raw_text,
     raw_text,
 )
 from skda.corpus import Corpus, convert_tags
@@ -25,10 +27,9 @@ from skda.corpus.tags import encode_tags
 from skda.domains import stack_domains
 from skda.io.datasets import load_tagged
 from skda.project import ClusterTransferTagger, ProjectionTagger, WordAligner, project_tags
-from skda.project.projection import projection_denoiser
+from skda.project.projection import projection_clusters
 from skda.recipes import make_tagger
-from skda.tag import CRFTagger, TokenFeatures
-from skda.words.brown import clusters_to_suit
+from skda.tag import CRFTagger, NgramDenoiser, TokenFeatures
 
 SOURCES = {"NER": "conll2003", "POS": "ewt"}
 N_PAIRS = {"NER": 200_000, "POS": 50_000}
@@ -36,10 +37,17 @@ LADDER_TOKENS = 250_000
 PAPER_RUNGS: dict[str, dict[str, Any] | None] = {
     "Projection": None,
     "with clusters": None,
-    "and denoising by word alone": {"exact": True, "n": 1},
-    "and denoising by exact trigram": {"exact": True, "n": 3},
-    "and denoising by cluster trigram": {},
+    "and the vote of exact trigrams": {"vote": "paper", "exact": True},
+    "and the paper's vote, of cluster trigrams": {"vote": "paper"},
+    "and the pooled vote": {},
 }
+VOTES: dict[str, dict[str, Any]] = {
+    "NER": {"threshold": 0.5},
+    "POS": {"threshold": 0.3, "other_words": 1.0},
+}
+FEW_PAIRS = 2_000
+UNSPACED = ["th", "ja"]
+DIRECT = "Direct transfer"
 DEFAULT = "ProjectionTagger"
 WITHOUT_DENOISING = "without its denoiser"
 WITH_LABELED = "with the English training set as `labeled`"
@@ -47,7 +55,7 @@ WITH_LABELED = "with the English training set as `labeled`"
 
 def frozen_clusters(parts: list[Corpus]) -> FrozenEstimator:
     text = Corpus.concatenate(parts)
-    return FrozenEstimator(clusters_to_suit(text).fit(text))
+    return FrozenEstimator(projection_clusters(text).fit(text))
 
 
 @cache
@@ -57,10 +65,11 @@ def english_text() -> Corpus:
 
 
 @cache
-def english_clusters(task: str) -> FrozenEstimator:
+@cached
+def english_clusters() -> FrozenEstimator:
     parts = [Corpus.from_sentences(english_labels(name)[0]) for name in SOURCES]
-    sides = [language_named(code, N_PAIRS[task]).pairs.source for code in LANGUAGES]
-    return frozen_clusters(parts + sides)
+    sides = [parallel_text(code, 10_000).source for code in ("de", "tr")]
+    return frozen_clusters([*parts, english_text(), *sides])
 
 
 @cache
@@ -70,6 +79,7 @@ def english_labels(task: str) -> tuple[list, Any]:
 
 
 @cache
+@cached
 def english_tagger(task: str) -> FrozenEstimator:
     X, y, _ = stack_domains(source=english_labels(task), unlabeled=list(english_text()))
     return FrozenEstimator(make_tagger().fit(X, y))
@@ -80,6 +90,8 @@ class Language:
 
     def __init__(self, language: str, n_pairs: int) -> None:
         self.pairs, self.raw = parallel_text(language, n_pairs), raw_text(language)
+        if n_pairs == FEW_PAIRS:  # like the new languages
+            self.raw = Corpus.from_sentences([])
         self.carried: dict[str, Corpus] = {}
 
     @cached_property
@@ -108,10 +120,8 @@ class Language:
         """All the pairs vote, and every rung's CRF learns from the same random sample."""
         text, tags = self.pairs.target, self.token_projection(task)
         if (options := PAPER_RUNGS[rung]) is not None:
-            denoiser = projection_denoiser(spans=task == "NER")
-            tags = (
-                denoiser.set_params(clusters=self.clusters, **options).fit(text, tags).coded_labels_
-            )
+            denoiser = NgramDenoiser(clusters=self.clusters, fill_unknown=True, **VOTES[task])
+            tags = denoiser.set_params(**options).fit(text, tags).coded_labels_
         rows = np.random.default_rng(0).permutation(len(text))
         rows = rows[np.cumsum(text.lengths[rows]) <= LADDER_TOKENS]
         features = TokenFeatures(None if rung == "Projection" else self.clusters)
@@ -121,10 +131,8 @@ class Language:
     def fit(self, task: str, rung: str) -> Any:
         if rung in PAPER_RUNGS:
             return self.paper_rung(task, rung)
-        if rung == "Direct transfer":
-            direct = ClusterTransferTagger(
-                clusters=english_clusters(task), max_tokens=LADDER_TOKENS
-            )
+        if rung == DIRECT:
+            direct = ClusterTransferTagger(clusters=english_clusters(), max_tokens=LADDER_TOKENS)
             return direct.fit(self.pairs, links=self.links, labeled=english_labels(task))
         tagger = ProjectionTagger(english_tagger(task), clusters=self.clusters)
         if rung == WITHOUT_DENOISING:
@@ -137,32 +145,51 @@ language_named = cache(Language)
 
 
 @cached
-def scores(task: str, language: str, rung: str) -> dict[str, tuple[float, ...]]:
-    tagger = language_named(language, N_PAIRS[task]).fit(task, rung)
-    return {
-        split: (entity_f1(tagger, language, split),)
-        if task == "NER"
-        else pos_accuracies(tagger, language, split)
-        for split in ("dev", "test")
-    }
+def scores(task: str, language: str, rung: str, n_pairs: int) -> dict[str, tuple[float, ...]]:
+    tagger = language_named(language, n_pairs).fit(task, rung)
+    splits = ["test"] if language in NEW_LANGUAGES else ["dev", "test"]
+    if task == "NER":
+        return {split: (entity_f1(tagger, language, split),) for split in splits}
+    found = {split: pos_accuracies(tagger, language, split) for split in splits}
+    if language in UNSPACED:
+        found["raw"] = (pos_accuracy_from_raw_text(tagger, language),)
+    return found
 
 
-def table(task: str, rungs: list[str], split: str) -> list[list]:
-    """A row for each rung, with a column for each kind of score and language."""
-    found = each(partial(scores, task), product(LANGUAGES, rungs))
-    cells = np.reshape([score[split] for score in found], (len(LANGUAGES), len(rungs), -1))
-    return named(rungs, cells.transpose(1, 2, 0).reshape(len(rungs), -1))
+def table(task: str, codes: list[str], rungs: list[str], split: str, n_pairs: int) -> np.ndarray:
+    """Scores by rung, kind of score and language."""
+    found = each(partial(scores, task, n_pairs=n_pairs), product(codes, rungs))
+    cells = np.reshape([score[split] for score in found], (len(codes), len(rungs), -1))
+    return cells.transpose(1, 2, 0)
+
+
+def print_ladder(task: str, rungs: list[str], split: str, n_pairs: int) -> None:
+    header = ["System", *LANGUAGES.values()]
+    header += [f"{name}, 12 tags" for name in header[1:]] * (task == "POS")
+    cells = table(task, list(LANGUAGES), rungs, split, n_pairs).reshape(len(rungs), -1)
+    print_table(f"{task} on the {split} sets, up to {n_pairs:,} pairs", header, named(rungs, cells))
+
+
+def print_new_languages() -> None:
+    rungs = [DIRECT, "with clusters", DEFAULT, WITHOUT_DENOISING]
+    columns = [("NER", ["de"], "test"), ("POS", ["hi", "tr", *UNSPACED], "test")]
+    columns.append(("POS", UNSPACED, "raw"))
+    cells = [table(task, codes, rungs, text, N_PAIRS[task])[:, 0] for task, codes, text in columns]
+    header = [f"{NEW_LANGUAGES[c]} {task}, {text}" for task, codes, text in columns for c in codes]
+    rows = named(rungs, np.hstack(cells))
+    labeled = table("NER", ["de"], [WITH_LABELED], "test", N_PAIRS["NER"]).item()
+    rows.append([WITH_LABELED, labeled, *[None] * (len(header) - 1)])
+    print_table("Languages with little parallel text", ["System", *header], rows)
 
 
 def main() -> None:
-    split, names = "dev" if "dev" in sys.argv[1:] else "test", list(LANGUAGES.values())
-    rungs = ["Direct transfer", *PAPER_RUNGS, DEFAULT]
-    rows = table("NER", [*rungs, WITHOUT_DENOISING, WITH_LABELED], split)
-    print_table(f"Entities, span F1 on the {split} sets", ["System", *names], rows)
-    header = ["System", *names, *(f"{name}, 12 tags" for name in names)]
-    print_table(
-        f"Parts of speech, accuracy on the {split} sets", header, table("POS", rungs, split)
-    )
+    split = "dev" if "dev" in sys.argv[1:] else "test"
+    if split == "test":
+        print_new_languages()
+    rungs = [DIRECT, *PAPER_RUNGS, DEFAULT, WITHOUT_DENOISING]
+    print_ladder("NER", [*rungs, WITH_LABELED], split, N_PAIRS["NER"])
+    print_ladder("POS", rungs, split, N_PAIRS["POS"])
+    print_ladder("POS", [DIRECT, DEFAULT, WITHOUT_DENOISING], split, FEW_PAIRS)
 
 
 if __name__ == "__main__":

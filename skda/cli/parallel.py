@@ -149,9 +149,9 @@ def project(
     reader = Reader(**reading)
     source_tagger, source_tokenizer = load_tagger(model)
     is_split = reader.tokenized or links is not None
-    tokenizer = _tokenizer_without_examples()
-    tokenizers = [None, None] if is_split else [source_tokenizer, tokenizer]
     text = read_parallel_text(source_text, target_text, sides, reader.encoding, reader.sheet)
+    tokenizer = _tokenizer_without_examples(text.target)
+    tokenizers = [None, None] if is_split else [source_tokenizer, tokenizer]
     target_text, lines = target_text or source_text, None if links else text.lines
     pairs = _split(text, [source_text, target_text], tokenizers)
     del text
@@ -169,8 +169,8 @@ def project(
         write_conll(tagged_output, pairs.target, tagger.labels_)
 
 
-def _tokenizer_without_examples() -> Any:
+def _tokenizer_without_examples(lines: list[str]) -> Any:
     """With no tokenised target text to follow, English's rule for n't and 's is not assumed."""
-    tokenizer = skda.Tokenizer().fit([])
+    tokenizer = skda.Tokenizer().fit(lines)
     tokenizer.splits_clitics_ = False
     return tokenizer

@@ -78,7 +78,7 @@ class CrossLanguageTagger(FitOnlyMixin, TaggerMixin, BaseEstimator):
     def _fit_crf(self, features: SentenceFeatures, tags: Corpus, scheme: str | None) -> None:
         crf = self.crf or CRFTagger(c2=2.0, max_iter=40, tol=0.01, n_jobs=self.n_jobs)
         if self.crf is None and scheme is not None:
-            crf.set_params(c2=1.0, margin=3.0, all_possible_states="frequent")
+            crf.set_params(margin=3.0, all_possible_states="frequent")
         self.crf_ = clone(crf).fit(features, tags)
         self._name_tags(set(self.crf_.classes_), scheme)
 

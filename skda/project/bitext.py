@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
+from sklearn.utils import get_tags
 
 from skda.corpus import (
     UNKNOWN,
@@ -18,7 +19,9 @@ from skda.corpus import (
 from skda.domains import fit_inner, has_label
 from skda.project.align.aligner import WordAligner
 from skda.project.align.pairs import Links, Pairs
+from skda.project.casing import capitalises_nouns
 from skda.project.sides import check_sides, words_learnt_by
+from skda.project.source_tags import tag_with, without_doubts
 from skda.project.tag_projection import Ends
 
 
@@ -80,8 +83,7 @@ def read_bitext(
         if tagger is None:
             raise ValueError(f"Pair {untagged[0]} has no tags in y, so a source_tagger is needed.")
         check_sides(to_tag, words_learnt_by(tagger), "the source tagger")
-        predicted = tag_with(tagger, to_tag.source)
-        tags = with_rows(tags, untagged, predicted)
+        tags = with_rows(tags, untagged, tag_with(tagger, to_tag.source))
     if ends is None:
         aligner = model.aligner or WordAligner(
             "one-to-one", random_state=model.random_state, n_jobs=model.n_jobs
@@ -95,12 +97,10 @@ def read_bitext(
     if scheme is not None:
         tags, labels = rewrite_tags(tags, "IOB2"), rewrite_tags(labels, "IOB2")
     source, text = pairs.source.without_columns(), text.without_columns()
+    # The doubtful names are the rare ones, which must be learnt if capitals do not show them.
+    if scheme and needs_tags and untagged.size and not capitalises_nouns(source, target, ends):
+        tags = with_rows(tags, untagged, without_doubts(tagger, to_tag.source, tags[untagged]))
     return Bitext(source, target, tags, ends, text, labels, raw, scheme, tagger)
-
-
-def tag_with(tagger: Any, text: Corpus) -> Corpus:
-    """Any tagger's tags, coded."""
-    return encode_tags(tagger.predict(object_array(list(text))), text.lengths)
 
 
 def _common_scheme(tags: Corpus, labels: Corpus) -> str | None:
@@ -120,6 +120,8 @@ def _common_scheme(tags: Corpus, labels: Corpus) -> str | None:
 
 def _fit_source_tagger(tagger: Any, text: Corpus, labels: Corpus) -> Any:
     if tagger is None or isinstance(tagger, FrozenEstimator):
+        return tagger
+    if hasattr(tagger, "__sklearn_tags__") and not get_tags(tagger).requires_fit:
         return tagger
     if not labels.words:
         raise ValueError(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skda.corpus import UNKNOWN, Corpus, Spans, encode_tags, span_positions
+from skda.corpus import UNKNOWN, Corpus, Spans, encode_tags, index_of, look_up, span_positions
 from skda.project.tag_projection import Ends
 from skda.tag import MARK, ODD_CAPITAL, over_spans, token_shapes, trim
 
@@ -22,20 +22,33 @@ def capitalised_kinds(kinds: np.ndarray, lower: np.ndarray, n_kinds: int) -> np.
     return np.bincount(kinds[known], 1 - _USUALLY - lower[known], n_kinds) > 0
 
 
-def names_only(source: Corpus, source_spans: Spans, target: Corpus, spans: Spans) -> Spans:
-    """Trim lower-case words from the edges of spans of a type that the source capitalises.
+def names_only(
+    source: Corpus, source_spans: Spans, target: Corpus, spans: Spans, ends: Ends
+) -> Spans:
+    """Drop spans wholly in lower case, of a type that the source capitalises, and trim the rest.
 
-    So English "French", a name, does not make one of Spanish "francés".
+    So English "French", a name, does not make one of Spanish "francés". A lower-case word stays
+    at an edge if it translates a capital, as in "Unione europea", or is copied, as in "de Gaulle".
     """
     in_source = in_lower_case(source)[source_spans.starts]
     is_name = capitalised_kinds(source_spans.kinds, in_source, len(spans.types))[spans.kinds]
     lower, inside = in_lower_case(target), span_positions(spans)
-    wholly_lower = over_spans(np.logical_and, spans, lower[inside])
+    is_mark = token_shapes(target) == MARK
+    wholly_lower = over_spans(np.logical_and, spans, (lower | is_mark)[inside])
     if wholly_lower[is_name].sum() >= _USUALLY * is_name.sum():
         return spans  # the text has been lower-cased
-    weak = lower | (token_shapes(target) == MARK)
+    belongs = np.zeros(len(lower), dtype=bool)
+    belongs[ends.target[~in_lower_case(source)[ends.source] | copied(source, target, ends)]] = True
+    belongs[inside] &= ~np.repeat(wholly_lower, spans.ends - spans.starts)
+    weak = (lower & ~belongs) | is_mark
     weak[inside] &= np.repeat(is_name, spans.ends - spans.starts)
     return trim(spans, weak)
+
+
+def copied(source: Corpus, target: Corpus, ends: Ends) -> np.ndarray:
+    """Whether each link joins two tokens that are spelled the same."""
+    same_word = look_up(source.words, index_of(target.words))
+    return same_word[source.ids[ends.source]] == target.ids[ends.target]
 
 
 def unmatched_capitals(source: Corpus, target: Corpus, ends: Ends) -> np.ndarray:
@@ -43,11 +56,21 @@ def unmatched_capitals(source: Corpus, target: Corpus, ends: Ends) -> np.ndarray
 
     There are none in a language that, like German, capitalises many common words.
     """
+    unmatched, share = _unmatched(source, target, ends)
+    mask = np.zeros(len(target.ids), dtype=bool)
+    mask[unmatched] = share < _SOMETIMES
+    return mask
+
+
+def capitalises_nouns(source: Corpus, target: Corpus, ends: Ends) -> bool:
+    """Whether many of the target's capitals translate lower-case words, as German's do."""
+    return _unmatched(source, target, ends)[1] >= _SOMETIMES
+
+
+def _unmatched(source: Corpus, target: Corpus, ends: Ends) -> tuple[np.ndarray, float]:
     capital = token_shapes(target)[ends.target] >= ODD_CAPITAL
     unmatched = ends.target[capital & in_lower_case(source)[ends.source]]
-    mask = np.zeros(len(target.ids), dtype=bool)
-    mask[unmatched] = len(unmatched) < _SOMETIMES * capital.sum()
-    return mask
+    return unmatched, len(unmatched) / max(int(capital.sum()), 1)
 
 
 def without_false_names(

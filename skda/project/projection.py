@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import make_pipeline
 from sklearn.utils import check_random_state, check_scalar
 
 from skda.corpus import (
     Corpus,
     find_spans,
-    index_of,
-    look_up,
     rewrite_tags,
     span_positions,
     write_spans,
@@ -21,15 +20,18 @@ from skda.corpus import (
 from skda.domains import TARGET, fit_inner
 from skda.project import casing
 from skda.project.base import CrossLanguageTagger
-from skda.project.bitext import Bitext, read_bitext, tag_with
+from skda.project.bitext import Bitext, read_bitext
+from skda.project.function_words import between_like_tokens, with_function_words
 from skda.project.glossing import dictionary, gloss
 from skda.project.sampling import most_telling
-from skda.project.tag_projection import project_span_numbers, project_token_tags, whole
-from skda.tag import NgramDenoiser, SentenceFeatures, TokenFeatures, fit_representation
-from skda.words import clusters_to_suit
+from skda.project.source_tags import tag_with, without_doubts
+from skda.project.tag_projection import Ends, project_span_numbers, project_token_tags, whole
+from skda.tag import NgramDenoiser, SentenceFeatures, Surface, TokenFeatures, fit_representation
+from skda.words import WordVectors, clusters_to_suit
 
 Tagged = tuple[Corpus, Corpus]
 _SHARED_NAMES = 0.25
+_MOST_RESTYLED = 0.2
 
 
 class ProjectionTagger(CrossLanguageTagger):
@@ -42,8 +44,8 @@ class ProjectionTagger(CrossLanguageTagger):
     ----------
     source_tagger : tagger, default=None
         Takes source token lists. Wrap a fitted one in ``FrozenEstimator``; any other is cloned
-        and fitted on the labelled source text. Not needed if ``y`` tags every pair. A fitted
-        model's file leaves it out.
+        and fitted on the labelled source text, unless like ``neural.PretrainedTagger`` it needs
+        no fitting. Not needed if ``y`` tags every pair. A fitted model's file leaves it out.
     aligner : WordAligner, default=None
         Cloned and fitted, unless ``fit`` is given links. By default it links one to one.
     clusters : BrownClusters, default=None
@@ -57,7 +59,7 @@ class ProjectionTagger(CrossLanguageTagger):
     self_training : bool or "auto", default="auto"
         Whether to learn from raw target text too, beyond its clusters. For spans, where the two
         languages spell names alike, the source tagger tags its word-for-word translation.
-        "auto" stops there; in other cases ``True`` uses a first model's own tags.
+        Otherwise a first model tags it: with "auto" only for spans and the CRF.
     max_tokens : int, default=400_000
         All the pairs are aligned and vote, but the CRF learns from a sample of this size that
         favours rare names or words. Raw and labelled text may each add half as much.
@@ -73,6 +75,9 @@ class ProjectionTagger(CrossLanguageTagger):
     crf_ : CRFTagger
         Or ``learner_``, where a learner is given.
     classes_ : ndarray of shape (n_tags,)
+    surface_ : dict of str to float, optional
+        How the raw text is written where the pairs are not, such as ``{"lower case": 1.0}``.
+        The training text is rewritten to match.
 
     References
     ----------
@@ -147,22 +152,30 @@ class ProjectionTagger(CrossLanguageTagger):
         bitext = read_bitext(self, X, y, links, labeled, unlabeled)
         target, raw = bitext.target, bitext.raw
         text = Corpus.concatenate([target[bitext.source.lengths > 0], raw])
-        clusters = fit_representation(self.clusters or clusters_to_suit(text), text)
-        self.features_ = TokenFeatures(FrozenEstimator(clusters), usual_case=True).fit(text)
+        clusters = fit_representation(self.clusters or projection_clusters(text), text)
+        self.features_ = _features_for(bitext, FrozenEstimator(clusters), rng).fit(text)
+
+        tags = _project(bitext)
+        surface = Surface.learn(target, tags, raw)
+        self.surface_ = surface.summary()
 
         can_gloss = bitext.scheme is not None and _spell_names_alike(bitext)
         uses_raw = bool(self.self_training) and len(raw.ids) > 0
         glosses_raw = uses_raw and can_gloss and bitext.source_tagger is not None
+        # The source tagger would find no names in text without its capitals.
+        glosses_raw &= sum(surface.styles.values()) < _MOST_RESTYLED
         raw_tags = _tag_in_translation(bitext) if glosses_raw else None
-        tags, raw_tags = self._denoise(bitext, _project(bitext), raw_tags)
+        tags, raw_tags = self._denoise(bitext, tags, raw_tags)
         training_data = [most_telling(target, tags, self.max_tokens, rng)]
         if can_gloss and bitext.labels.words:
             training_data.append(
                 most_telling(*_translate_labeled(bitext), self.max_tokens // 2, rng)
             )
-        if uses_raw and not glosses_raw and self.self_training != "auto":
+        training_data = [surface.rewrite(*part, rng, copies=1)[:2] for part in training_data]
+        is_worth_it = bitext.scheme is not None and self.learner is None
+        if uses_raw and not glosses_raw and (is_worth_it or self.self_training != "auto"):
             self._learn(bitext, training_data, rng)
-            raw_tags = self._denoise(bitext, tags, self._best_tags(raw))[1]
+            raw_tags = self._denoise(bitext, tags, self._own_tags(raw))[1]
         if raw_tags is not None:
             training_data.append(most_telling(raw, raw_tags, self.max_tokens // 2, rng))
         self._learn(bitext, training_data, rng)
@@ -191,6 +204,11 @@ class ProjectionTagger(CrossLanguageTagger):
         ids = np.where(fixed_tags.ids >= 0, *np.split(both.ids, 2))
         tags = Corpus(both.words, ids, text.offsets)
         return rewrite_tags(tags, "IOB2") if self.scheme_ else tags
+
+    def _own_tags(self, text: Corpus) -> Corpus:
+        tags = self._best_tags(text)
+        model = getattr(self, "learner_", None) or make_pipeline(self.features_, self.crf_)
+        return without_doubts(model, text, tags)
 
     def _describe(self, text: Corpus) -> SentenceFeatures:
         return self.features_.transform(text)
@@ -239,23 +257,41 @@ class ProjectionTagger(CrossLanguageTagger):
         self._name_tags(set(self.learner_.classes_), bitext.scheme)
 
 
+def projection_clusters(text: Corpus) -> Any:
+    """Unfitted clusters that ignore case, so that a headline's words have theirs."""
+    return clusters_to_suit(text).set_params(normalize="spelling", min_count="auto")
+
+
 def projection_denoiser(spans: bool) -> NgramDenoiser:
-    """Settings for projected labels, in which a word is often wrong the same way every time."""
+    """Settings for projected labels. A span that is outvoted is in doubt, not surely wrong."""
     if spans:
-        return NgramDenoiser(threshold=0.5, fill_unknown=True)
-    return NgramDenoiser(threshold=0.3, fill_unknown=True, other_words=1.0)
+        return NgramDenoiser(threshold=0.7, action="unknown")
+    return NgramDenoiser(threshold=0.5, fill_unknown=True, other_words=0.15)
+
+
+def _features_for(bitext: Bitext, clusters: Any, rng: np.random.RandomState) -> TokenFeatures:
+    """Vectors and longer compounds find more names, but do nothing for parts of speech."""
+    if bitext.scheme is None:
+        return TokenFeatures(clusters, usual_case=True)
+    seed = rng.randint(2**31 - 1)
+    vectors = WordVectors("svd", vector_size=100, normalize="spelling", random_state=seed)
+    return TokenFeatures(
+        clusters, vectors, affix_length=5, dense_vectors=2.0, usual_case=True, extended=True
+    )
 
 
 def _project(bitext: Bitext) -> Corpus:
     source, target, tags, ends = bitext[:4]
     if bitext.scheme is None:
+        ends = between_like_tokens(source, target, ends)
         carried = project_token_tags(tags, ends, target.offsets)
+        carried = with_function_words(source, target, ends, carried)
         return casing.without_false_names(source, tags, target, carried)
     source_spans = find_spans(tags)
     spans, unknown = whole(source_spans, project_span_numbers(tags, ends, len(target.ids)))
     doubtful = casing.unmatched_capitals(source, target, ends)
     doubtful[span_positions(spans)] = False
-    spans = casing.names_only(source, source_spans, target, spans)
+    spans = casing.names_only(source, source_spans, target, spans, ends)
     return write_spans(spans, target.offsets, "IOB2", unknown | doubtful)
 
 
@@ -263,18 +299,15 @@ def _spell_names_alike(bitext: Bitext) -> bool:
     """Whether names often cross over unchanged, as word-for-word translation needs."""
     in_span = np.zeros(len(bitext.source.ids), dtype=bool)
     in_span[span_positions(find_spans(bitext.tags))] = True
-    source, target = (end[in_span[bitext.ends.source]] for end in bitext.ends)
-    same_word = look_up(bitext.source.words, index_of(bitext.target.words))
-    copied = same_word[bitext.source.ids[source]] == bitext.target.ids[target]
+    copied = casing.copied(bitext.source, bitext.target, bitext.ends)[in_span[bitext.ends.source]]
     return bool(copied.sum() > _SHARED_NAMES * len(copied))
 
 
 def _in_target_case(source: Corpus, target: Corpus, tags: Corpus) -> Corpus:
     """Span tags that were given to source words, for their word-for-word translation."""
-    spans = find_spans(tags)
-    return write_spans(
-        casing.names_only(source, spans, target, spans), tags.offsets, "IOB2", tags.ids < 0
-    )
+    spans, places = find_spans(tags), np.arange(len(tags.ids))
+    names = casing.names_only(source, spans, target, spans, Ends(places, places))
+    return write_spans(names, tags.offsets, "IOB2", tags.ids < 0)
 
 
 def _translate_labeled(bitext: Bitext) -> Tagged:
@@ -284,4 +317,5 @@ def _translate_labeled(bitext: Bitext) -> Tagged:
 
 def _tag_in_translation(bitext: Bitext) -> Corpus:
     text = gloss(bitext.raw, dictionary(bitext.target, bitext.source, *bitext.ends[::-1]))
-    return _in_target_case(text, bitext.raw, tag_with(bitext.source_tagger, text))
+    tags = without_doubts(bitext.source_tagger, text, tag_with(bitext.source_tagger, text))
+    return _in_target_case(text, bitext.raw, tags)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from skda.corpus import Corpus
+from skda.corpus import Corpus, fold_case
 from skda.project.align.pairs import Pairs
 
 _FEWEST_WORDS = 100
@@ -26,7 +26,7 @@ def words_learnt_by(tagger: Any) -> Iterable[str]:
 
 def check_sides(pairs: Pairs, source_words: Iterable[str], owner: str) -> None:
     """Refuse pairs whose target side has clearly more of some words than their source side."""
-    known = set(map(str.lower, source_words))
+    known = set(map(fold_case, source_words))
     source, target = (_known_share(side, known) for side in (pairs.source, pairs.target))
     if source < min(target - _LEAST_LEAD, _MOST_RATIO * target):
         raise ValueError(
@@ -42,4 +42,4 @@ def _known_share(side: Corpus, known: set[str]) -> float:
     counts = side.counts() * np.array([word.isalpha() for word in side.words])
     if counts.sum() < _FEWEST_WORDS:
         return np.nan
-    return counts @ np.array([word.lower() in known for word in side.words]) / counts.sum()
+    return counts @ np.array([fold_case(word) in known for word in side.words]) / counts.sum()

@@ -1,12 +1,14 @@
 import pickle
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn import config_context
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import GridSearchCV, ShuffleSplit
 from sklearn.pipeline import make_pipeline
@@ -105,8 +107,61 @@ def test_other_aligners_links_and_own_steps_are_used(english):
 
 
 def test_a_name_is_not_carried_to_a_lower_case_word():
-    assert project("a French Alps", "O B-LOC I-LOC", "un franco Alpes") == ["O", "O", "B-LOC"]
+    assert project("a French man", "O B-LOC O", "un francés hombre") == ["O", "O", "O"]
+    assert project("to the Hague", "O B-LOC I-LOC", "a la Haya") == ["O", "O", "B-LOC"]
     assert project("the Bank of Peru", "DET PROPN PROPN PROPN", "el Banco de Perú")[2] is None
+
+
+def test_a_name_keeps_its_lower_case_words():
+    assert project("Union European", "B-ORG I-ORG", "Unione europea") == ["B-ORG", "I-ORG"]
+    assert project("River Po", "B-LOC I-LOC", "fiume Po") == ["B-LOC", "I-LOC"]
+    assert project("de Gaulle", "B-PER I-PER", "de Gaulle") == ["B-PER", "I-PER"]
+
+
+def test_the_tagger_is_trained_as_the_raw_text_is_written(english, spanish):
+    raw = [[word.lower() for word in row] for row in SIDES[1]]
+    rows = (zip(*row, strict=True) for row in zip(*SPANISH, strict=True))
+    test = [[word.lower()[:: 1 if tag == "O" else -1] for word, tag in row] for row in rows]
+    tagger = ProjectionTagger(english).fit(PAIRS, unlabeled=raw)
+    assert tagger.surface_ == {"lower case": 1.0} and spanish.surface_ == {}
+    assert tagger.score(test, SPANISH[1]) > spanish.score(test, SPANISH[1]) + 0.1  # on new names
+
+
+class Foreign(BaseEstimator):
+    """Another library's tagger, with nothing but predict."""
+
+    def __sklearn_is_fitted__(self):
+        return True
+
+    def fit(self, X, y):
+        return self
+
+    def predict(self, X):
+        known = dict(zip(*map(chain.from_iterable, ENGLISH), strict=True))
+        return [[known.get(word, "O") for word in row] for row in X]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        Foreign,
+        skda.make_tagger,
+        lambda: NgramDenoiser(crf()),
+        lambda: GridSearchCV(crf(), {}, cv=2),
+        lambda: skda.TokenwiseTagger(LogisticRegression()),
+    ],
+)
+def test_any_fitted_tagger_is_a_source(make):
+    source = make()
+    if isinstance(source, skda.TokenwiseTagger):
+        source = make_pipeline(TokenFeatures(), source)
+    tagger = ProjectionTagger(FrozenEstimator(source.fit(*ENGLISH)))
+    assert tagger.fit(PAIRS, unlabeled=SIDES[1][:50]).score(*SPANISH) > 0.8
+
+
+def test_a_source_that_needs_no_fitting_need_not_be_frozen():
+    names = skda.WordListTagger({"LOC": ["Brazil"]})
+    assert ProjectionTagger(names).fit(PAIRS).predict([["en", "Brasil"]])[0] == ["O", "B-LOC"]
 
 
 def test_lower_case_types_and_scripts_without_case_keep_their_spans():

@@ -3,6 +3,7 @@ import pickle
 
 import numpy as np
 import pytest
+from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
@@ -259,3 +260,16 @@ def test_a_mistyped_span_tag_and_a_nan_weight_are_refused():
         NgramDenoiser().fit([["Rome", "Oslo"]], [["B-LOC", "b-LOC"]])
     with pytest.raises(ValueError, match="other_words"):
         NgramDenoiser(other_words=float("nan")).fit([["Rome"]], [["B-LOC"]])
+
+
+def test_the_papers_vote_mends_a_word_that_is_wrong_every_time_by_its_cluster(tmp_path):
+    (tmp_path / "paths").write_text("00\tin\n10\tRome\n10\tOslo\n01\tnow\n")
+    clusters = FrozenEstimator(BrownClusters.read_paths(tmp_path / "paths"))
+    X = [["in", "Rome", "now"]] * 30 + [["in", "Oslo", "now"]] * 8
+    for right, wrong in (("B-LOC", "O"), ("PROPN", "ADV")):
+        y = [["O", right, "O"]] * 30 + [["O", wrong, "O"]] * 8
+        denoiser = NgramDenoiser(clusters=clusters, k=5, threshold=0.6, vote="paper").fit(X, y)
+        assert list(denoiser.labels_) == y[:1] * 38
+        assert denoiser.changes_[0].votes == {right: 0.81, wrong: 0.19}  # 30 and 7 of 37
+        for other in ({"exact": True}, {"vote": "pooled"}):
+            assert list(clone(denoiser).set_params(**other).fit(X, y).labels_) == y

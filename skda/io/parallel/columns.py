@@ -48,7 +48,7 @@ def read_columns(source: Source, sides: Sides) -> ParallelText:
 
 def _rows(source: Source) -> tuple[list[str], list[Row]]:
     """The columns' names if the format has any, and rows of text; an empty line keeps its place."""
-    if source.workbook is not None or looks_like_json(source.head):
+    if source.workbook or source.parquet or looks_like_json(source.head):
         table = open_table(source, Layout(header=False), labeled=True)
         rows = list(table.rows)
         return _flattened(table.names, rows)

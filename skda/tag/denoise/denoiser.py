@@ -38,6 +38,7 @@ from skda.tag.features.token_features import fit_representation
 from skda.words import clusters_to_suit
 
 _ACTIONS = ("relabel", "unknown")
+_VOTES = ("pooled", "paper")
 
 
 class NgramDenoiser(TaggerMixin, CachesMixin, MetaEstimatorMixin, BaseEstimator):
@@ -72,6 +73,9 @@ class NgramDenoiser(TaggerMixin, CachesMixin, MetaEstimatorMixin, BaseEstimator)
         Raise it where a word tends to be wrong every time.
     exact : bool, default=False
         Whether only identical n-grams vote, with no clusters or vectors: a baseline.
+    vote : {"pooled", "paper"}, default="pooled"
+        "paper" is Yu and Zhao's vote alone: each token's tag is decided by its ``k`` nearest
+        n-grams of clusters, with no ballots by word, shape or spelling and no rules for spans.
     n_jobs : int, default=None
         Threads; by default every core. The result does not depend on it.
 
@@ -114,6 +118,7 @@ class NgramDenoiser(TaggerMixin, CachesMixin, MetaEstimatorMixin, BaseEstimator)
         fill_unknown: bool = False,
         other_words: float = 0.33,
         exact: bool = False,
+        vote: str = "pooled",
         n_jobs: int | None = None,
     ) -> None:
         self.estimator = estimator
@@ -126,6 +131,7 @@ class NgramDenoiser(TaggerMixin, CachesMixin, MetaEstimatorMixin, BaseEstimator)
         self.fill_unknown = fill_unknown
         self.other_words = other_words
         self.exact = exact
+        self.vote = vote
         self.n_jobs = n_jobs
 
     def fit(
@@ -223,13 +229,15 @@ class NgramDenoiser(TaggerMixin, CachesMixin, MetaEstimatorMixin, BaseEstimator)
         self, text: Corpus, tags: Corpus, weights: np.ndarray, models: tuple[Any, Any]
     ) -> tuple[Corpus, dict[str, Any], float]:
         """One domain's new tags, the record of its changes, and its threshold."""
-        corpus, shapes = lower_forced_capitals(text, token_shapes(text))
+        corpus, shapes, pooled = text, token_shapes(text), self.vote == "pooled"
+        if pooled:
+            corpus, shapes = lower_forced_capitals(text, shapes)
         clusters, vectors = models
         codes = [] if vectors is None else [vector_codes(vectors.vectors_of(corpus.words))]
         codes += [] if clusters is None else [path_codes(clusters.paths_of(corpus.words))]
         scheme, unknown = detect_scheme(tags), tags.ids == UNKNOWN
         labels, names, spans = tags.ids, tags.words, None
-        if scheme is not None:
+        if scheme is not None and pooled:
             spans = find_spans(tags)
             labels, names = type_labels(spans, unknown), ["O", *spans.types]
         # Weights are relative, so that k stays a number of neighbours.
@@ -237,7 +245,7 @@ class NgramDenoiser(TaggerMixin, CachesMixin, MetaEstimatorMixin, BaseEstimator)
         votes = np.repeat(relative.astype(np.float32), text.lengths)
         with thread_map(self.n_jobs) as run:
             voters = Voters(corpus, shapes, labels, votes, len(names))
-            poll = Poll(voters, codes, self.n, self.k, self.other_words, run)
+            poll = Poll(voters, codes, self.n, self.k, self.other_words, run, pooled)
             threshold = (
                 suited_threshold(poll, spans) if self.threshold == "auto" else self.threshold
             )
@@ -245,6 +253,8 @@ class NgramDenoiser(TaggerMixin, CachesMixin, MetaEstimatorMixin, BaseEstimator)
             if spans is None or scheme is None:
                 outcome, breaks = decide_tokens(poll, rules), None
                 new = Corpus(names, outcome.labels, text.offsets)
+                if scheme is not None:
+                    new = write_spans(find_spans(new), text.offsets, scheme, new.ids == UNKNOWN)
             else:
                 spans, outcome = decide_spans(poll, spans, rules)
                 new = write_spans(spans, text.offsets, scheme, outcome.labels == UNKNOWN)
@@ -260,6 +270,8 @@ class NgramDenoiser(TaggerMixin, CachesMixin, MetaEstimatorMixin, BaseEstimator)
         is_share = isinstance(self.threshold, Real) and 0 <= self.threshold <= 1  # type: ignore[operator]
         if not is_share and self.threshold != "auto":
             raise ValueError(f'threshold must be "auto" or from 0 to 1, not {self.threshold!r}.')
+        if self.vote not in _VOTES:
+            raise ValueError(f"vote must be one of {_VOTES}, not {self.vote!r}.")
         if self.action not in _ACTIONS:
             raise ValueError(f"action must be one of {_ACTIONS}, not {self.action!r}.")
 

@@ -138,6 +138,8 @@ class Poll:
         What the other words' votes weigh together, as a share of ``k``.
     run : callable
         A ``map``, which may use threads.
+    pooled : bool
+        Otherwise there is one ballot, the paper's: the nearest n-grams by the last representation.
     """
 
     def __init__(
@@ -148,14 +150,18 @@ class Poll:
         k: int,
         other_words: float,
         run: Callable,
+        pooled: bool = True,
     ) -> None:
         self.voters, self.k, self.run = voters, k, run
         self.other_weight = np.float32(other_words * k)
         self.offsets = context_offsets(n)
         self.others: list[TokenBallot | WordBallot] = []
-        if not representations:
-            keys = voters.n_gram_numbers(n).astype(np.uint64)
-            self.in_context = TokenBallot(voters, keys, voters.weights, k, 64)
+        if not (representations and pooled):
+            if representations:
+                keys, shared_bits = self._n_gram_keys(representations[-1][voters.corpus.ids]), 1
+            else:
+                keys, shared_bits = voters.n_gram_numbers(n).astype(np.uint64), 64
+            self.in_context = TokenBallot(voters, keys, voters.weights, k, shared_bits)
             self.anywhere: TokenBallot | FormBallot = self.in_context
             return
         corpus = voters.corpus
@@ -169,6 +175,12 @@ class Poll:
         ranks = np.argsort(np.argsort(codes, kind="stable")).astype(np.uint32)[corpus.ids]
         keys = pack([(voters.shapes, SHAPE_BITS), (ranks, word_bits), context])
         self.in_context = TokenBallot(voters, keys, voters.weights, k, SHAPE_BITS + word_bits)
+
+    def _n_gram_keys(self, codes: np.ndarray) -> np.ndarray:
+        """The centre's code, then those of its context interleaved, with no shapes."""
+        no_shape = np.zeros(len(codes), dtype=np.uint8)
+        around = [(no_shape, self.voters.at_offset(codes, at, NO_CODE)) for at in self.offsets]
+        return pack([(codes, CODE_BITS), _interleaved(around)])
 
     def _add_ballots(self, codes: np.ndarray) -> Field:
         """Read each n-gram centre first, left first and right first; return its context."""
