@@ -48,6 +48,7 @@ FORMS = {
     "csv": delimited(PAIRS),
     "languages": delimited([("English", "German"), *PAIRS], ";"),
     "target first": delimited([("note", "target", "source"), *(("x", t, s) for s, t in PAIRS)]),
+    "remarks": delimited([("id", "en", "de", "note"), *(("a", *p, "x") for p in PAIRS)]) + ",\n\n",
     "json": "".join(json.dumps({"en": s, "de": t}) + "\n" for s, t in PAIRS),
     "hub": json.dumps([{"id": "a", "translation": {"en": s, "de": t}} for s, t in PAIRS]),
     "tmx": tmx(MEMORY),

@@ -40,6 +40,7 @@ def read_columns(source: Source, sides: Sides) -> ParallelText:
         if not filled:
             raise InputError(path, NO_TEXT)
     width = _width(names, filled, path)
+    rows = [row for row in rows if row.line <= filled[-1].line]  # editors add empty lines
     for row in rows:
         row.cells += [""] * (width - len(row.cells))
     first, second = _choose(names, filled, width, sides, path)
@@ -129,11 +130,14 @@ def _choose(
         chosen = [
             at for side in (_SOURCE, _TARGET) for at, key in enumerate(keys) if side.fullmatch(key)
         ]
+        if len(chosen) != 2:
+            chosen = [at for at, key in enumerate(keys) if _LANGUAGE_TAG.fullmatch(key)]
+            chosen = [at for at in chosen if at or keys[0] != "id" or width == 2]  # or Indonesian
         if len(chosen) != 2:  # ids, scores and links have no words
             chosen = [
                 at
                 for at in range(width)
-                if keys[at : at + 1] != ["id"] and any(_LETTER.search(r.cells[at]) for r in rows)
+                if (at or keys[:1] != ["id"]) and any(_LETTER.search(r.cells[at]) for r in rows)
             ]
     if len(chosen) != 2:
         shown = ", ".join(quoted(cell, 24) for cell in (names or rows[0].cells)[:12])
