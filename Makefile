@@ -53,7 +53,7 @@ taggers: ## The default tagger on tweets, biomedical text and technology news
 documents: ## Entities from annotation exports, word lists and a teacher
 segmentation: ## Words from raw Thai, Japanese, Chinese and Hindi
 genres: ## Liu and Zhao's table 2 on three genres of GUM
-projection: ## Yu and Zhao's ladder into Spanish, Dutch and Chinese
+projection: ## Yu and Zhao's ladder into Spanish, Dutch and Chinese, and five more languages
 noisy: $(VENV)/peers ## Denoising real distant labels, beside cleanlab
 decoding: $(VENV)/peers ## Libraries that name an encoding, on ordinary files
 estimate: ## Error of the label-free accuracy estimate
