@@ -8,7 +8,7 @@ from sklearn.frozen import FrozenEstimator
 
 import skda
 from experiments.harness import cached
-from experiments.taggers import TECH, TWEETS
+from experiments.tagger_pairs import TECH, TWEETS
 from skda.corpus import Corpus
 from skda.io.datasets import load_parallel, load_raw, load_tagged
 from skda.metrics.tagging import tagging_score

@@ -8,6 +8,7 @@ from skda.tag.crf.decoder import Potentials
 from skda.tag.tag_sets import kinds_of
 
 _TEMPERATURE = 2.0  # undoes the margin's extreme marginals, and then scales the votes back
+_COUNT_TEMPERATURE = 1.5
 _PRIOR_VOTES = 2.0
 _BIASES = (-4.0, 6.0)
 _HALVINGS = 6
@@ -51,7 +52,7 @@ def pseudo_labels(
     pseudo-labels get as many spans as its marginals expect.
     """
     if scheme not in (None, "IO", "IOB1") and "O" in potentials.tags:
-        calibrated = potentials.times(1 / _TEMPERATURE).marginals(scheme)
+        calibrated = potentials.times(1 / _COUNT_TEMPERATURE).marginals(scheme)
         expected = calibrated[:, _opening(potentials.tags)].sum()
         potentials = with_span_count(pooled(potentials, text, scheme), str(scheme), expected)
     best = potentials.best_tags(scheme)
