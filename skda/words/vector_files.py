@@ -15,7 +15,7 @@ from skda.io import FilePath, InputError, iter_blocks, lines_of, quoted
 
 _NUMBER = re.compile(r"-?\d[\d.]*(?:[eE][-+]?\d+)?")
 _WORD2VEC_START = re.compile(rb"(\d{1,10}) (\d{1,6})\n[^ \t]*[ \t]")
-_PRINTABLE = re.compile(rb"[\t\r -~]*+(\n|$)")
+_PRINTABLE = re.compile(rb"[\t\r -~]*")
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 _FASTTEXT_SIZES = struct.Struct("<8xi28xi24xi")  # dimensions, n-gram buckets and words
 
@@ -43,7 +43,7 @@ def _is_binary_word2vec(head: bytes) -> bool:
     if not (start := _WORD2VEC_START.match(head)):
         return False
     line = _PRINTABLE.match(head, start.end())
-    is_text = line and len(line[0].split()) >= int(start[2])
+    is_text = line and (len(line[0]) > 20 or len(line[0].split()) >= int(start[2]))
     return not is_text and re.search(rb"[\0-\10\x80-\xff]", head[start.end() :]) is not None
 
 

@@ -2,11 +2,16 @@
 
 from typing import Any
 
+from skda.io.tables.columns import NUMBER, column, named
+from skda.io.tables.formats import Layout, open_table
 from skda.io.tables.json_records import iter_json_records, looks_like_json
+from skda.io.tables.rows import as_text
 from skda.io.text.errors import NO_TEXT, FilePath, InputError, warn
 from skda.io.text.labels import label_key
 from skda.io.text.source import Source
 
+_NAME_COLUMNS = [{"name", "names", "term", "word", "entity", "text", "phrase"}]
+_TYPE_COLUMNS = [{"label", "type"}]
 _WORD_KEYS = {"lower", "text", "orth"}
 
 
@@ -18,9 +23,10 @@ def read_word_list(
     Parameters
     ----------
     path : str or path
-        What follows a tab on a line is passed over.
+        What follows a tab on a line is passed over. Of CSV, .xlsx or Parquet, the column such as
+        ``name`` or ``term`` is read, or else the first that holds words.
     label : str, default=None
-        Which patterns to take, where they have several labels.
+        Which patterns or rows to take, where they have several labels.
     encoding : str, default=None
         Detected unless given.
 
@@ -30,14 +36,29 @@ def read_word_list(
     True
     """
     source = Source(path, encoding)
-    if looks_like_json(source.head):
+    if looks_like_json(source.head) or source.suffix in (".json", ".jsonl"):
         names = _patterns(source, label)
+    elif source.suffix in (".csv", ".tsv") or source.workbook or source.parquet:
+        names = _cells(source, label)
     else:
         source.refuse_markup()
         names = [line.strip().partition("\t")[0].strip() for line in source.lines()]
     if not any(names):
         raise InputError(path, NO_TEXT)
     return list(dict.fromkeys(filter(None, names)))
+
+
+def _cells(source: Source, label: str | None) -> list[str]:
+    table = open_table(source, Layout(header=False), labeled=False)
+    rows, header, columns = list(table.rows), table.names, range(table.width)
+    keys = [label_key(as_text(cell)) for row in rows[:1] for cell in row.cells]
+    if not header and {"id", *_NAME_COLUMNS[0]}.intersection(keys):
+        header, rows = keys, rows[1:]
+    worded = [at for at in columns if not all(map(NUMBER.fullmatch, column(rows, at)))]
+    for at in named(header, _TYPE_COLUMNS, columns)[:1]:
+        rows = [row for row in rows if label_key(row.cell(at)) == label_key(label)] or rows
+    chosen = (named(header, _NAME_COLUMNS, worded) or worded)[:1]
+    return [as_text(row.cell(at)).strip() for row in rows for at in chosen]
 
 
 def _patterns(source: Source, label: str | None) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cache
+from itertools import islice
 from math import prod
 
 from skda.io.tables.columns import (
@@ -48,7 +49,7 @@ def _shown(row: Row) -> str:
 
 def _recurs(row: Row, below: Sequence[Row], at: int, any_digits: bool = False) -> bool:
     """Whether a cell is found again in its column, other than in a copy of its row."""
-    others = [other for other in below if other.cells != row.cells]
+    others = [other for other in below if other.cells[:50] != row.cells[:50]]
     keys = [label_key(cell[:200]) for cell in [as_text(row.cells[at]), *column(others, at)]]
     own, *rest = [_DIGITS.sub("0", key) for key in keys] if any_digits else keys
     return own in rest
@@ -177,7 +178,7 @@ def find_header(
     if asked is False:
         return None
     named = _named_rows(rows, given)
-    clear = [(at, is_sure) for at, is_sure in named if _document_above(rows, at) is None]
+    clear = [*islice((each for each in named if _document_above(rows, each[0]) is None), 1)]
     if named and not clear:
         problem = f"this row is above the header, {_shown(rows[named[0][0]])}. Move it below that"
         line = _document_above(rows, named[0][0])
