@@ -99,6 +99,7 @@ def make_tagger(*, random_state: Any = 0, n_jobs: int | None = None) -> DomainPi
         dense_vectors=2.0,
         usual_case=True,
         extended=True,
+        hide_rare=True,
     )
     crf = skda.CRFTagger(
         c2=0.5, margin=3.0, tol=0.02, all_possible_states="frequent", n_jobs=n_jobs

@@ -14,6 +14,13 @@ from skda.corpus.coded import (
     sample_rows,
     select_rows,
 )
+from skda.corpus.rare import (
+    digest,
+    in_alphabetical_order,
+    shared_pairs,
+    shared_words,
+    without_long_numbers,
+)
 from skda.corpus.spans import (
     SCHEMES_WITH_ENDS,
     Spans,
@@ -52,10 +59,12 @@ __all__ = [
     "convert_tags",
     "cut_evenly",
     "detect_scheme",
+    "digest",
     "encode",
     "encode_tags",
     "find_spans",
     "fold_case",
+    "in_alphabetical_order",
     "index_of",
     "is_missing",
     "join_tokens",
@@ -75,10 +84,13 @@ __all__ = [
     "sentence_offsets",
     "sentence_starts",
     "sentence_weights",
+    "shared_pairs",
+    "shared_words",
     "span_positions",
     "split_tag",
     "token_offsets",
     "with_rows",
+    "without_long_numbers",
     "without_stray_tags",
     "write_spans",
 ]

@@ -145,9 +145,13 @@ class Flattener:
         if is_compiled(cls):
             _, arguments, *state = value.__reduce__()
             return ["compiled", name, self._items(arguments, where), self._items(state, where)]
+        # A file may hold less than a pickle, which must be able to go on as the original would.
+        state = (
+            value._saved_state() if hasattr(cls, "_saved_state") else value.__getstate__()
+        ) or {}
         fields = {
             field: self.add(item, f"{where}.{field}")
-            for field, item in (value.__getstate__() or {}).items()
+            for field, item in state.items()
             if field not in _LEFT_OUT
         }
         return ["instance", name, fields]

@@ -72,7 +72,7 @@ class ProjectionTagger(CrossLanguageTagger):
     labels_ : ndarray of object, shape (n_pairs,), optional
         The mended tags of the pairs' target side, completed by the CRF. Not saved.
     features_ : TokenFeatures
-    crf_ : CRFTagger
+    crf_ : CRFTagger, optional
         Or ``learner_``, where a learner is given.
     classes_ : ndarray of shape (n_tags,)
     surface_ : dict of str to float, optional
@@ -152,7 +152,9 @@ class ProjectionTagger(CrossLanguageTagger):
         bitext = read_bitext(self, X, y, links, labeled, unlabeled)
         target, raw = bitext.target, bitext.raw
         text = Corpus.concatenate([target[bitext.source.lengths > 0], raw])
-        clusters = fit_representation(self.clusters or projection_clusters(text), text)
+        clusters = fit_representation(
+            self.clusters or projection_clusters(text), text, hide_rare=True
+        )
         self.features_ = _features_for(bitext, FrozenEstimator(clusters), rng).fit(text)
 
         tags = _project(bitext)
@@ -272,11 +274,17 @@ def projection_denoiser(spans: bool) -> NgramDenoiser:
 def _features_for(bitext: Bitext, clusters: Any, rng: np.random.RandomState) -> TokenFeatures:
     """Vectors and longer compounds find more names, but do nothing for parts of speech."""
     if bitext.scheme is None:
-        return TokenFeatures(clusters, usual_case=True)
+        return TokenFeatures(clusters, usual_case=True, hide_rare=True)
     seed = rng.randint(2**31 - 1)
     vectors = WordVectors("svd", vector_size=100, normalize="spelling", random_state=seed)
     return TokenFeatures(
-        clusters, vectors, affix_length=5, dense_vectors=2.0, usual_case=True, extended=True
+        clusters,
+        vectors,
+        affix_length=5,
+        dense_vectors=2.0,
+        usual_case=True,
+        extended=True,
+        hide_rare=True,
     )
 
 

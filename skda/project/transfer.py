@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state, check_scalar
 
-from skda.corpus import Corpus, encode
+from skda.corpus import Corpus, digest, encode, shared_words
 from skda.project.base import CrossLanguageTagger
 from skda.project.bitext import read_bitext
 from skda.project.casing import in_lower_case
@@ -97,6 +97,7 @@ class ClusterTransferTagger(CrossLanguageTagger):
         self.paths_ = source_paths | {
             target.words[word]: paths[best[word]] for word in np.flatnonzero(times).tolist()
         }
+        self._rare = self.paths_.keys() - shared_words(text) - set(shared_words(target))
         tagged = (bitext.labeled, bitext.labels) if bitext.labels.words else (source, bitext.tags)
         text, tags = most_telling(*tagged, self.max_tokens, check_random_state(self.random_state))
         # A tagger that has learnt to trust capitals finds no names in a script without them.
@@ -106,13 +107,21 @@ class ClusterTransferTagger(CrossLanguageTagger):
         self._fit_crf(self.features_.transform(described), tags, bitext.scheme)
         return self
 
+    def _saved_state(self) -> dict[str, Any]:
+        state = self.__getstate__()
+        if (rare := state.pop("_rare", None)) is not None:
+            paths = ((digest(w) if w in rare else w, path) for w, path in self.paths_.items())
+            state["paths_"] = dict(sorted(paths))
+        return state
+
     def _describe(self, text: Corpus) -> SentenceFeatures:
         return self.features_.transform(self._without_words(text, self.paths_))
 
     def _without_words(self, text: Corpus, paths: dict[str, str]) -> Corpus:
         """Each token as its shape, with its cluster at several depths as extra columns."""
         forms = shapes(text.words) if self.uses_shapes_ else [""] * len(text.words)
+        found = (paths[w] if w in paths else paths.get(digest(w), "") for w in text.words)
         return text.rename(
-            (form, *(paths.get(word, "")[:length] for length in _PATH_LENGTHS))
-            for word, form in zip(text.words, forms, strict=True)
+            (form, *(path[:length] for length in _PATH_LENGTHS))
+            for path, form in zip(found, forms, strict=True)
         )

@@ -197,4 +197,5 @@ def _fit_sentences(
 def _tagger(method: str) -> Any:
     if method == "default":
         return skda.make_tagger()
-    return skda.DomainPipeline([("features", skda.TokenFeatures()), ("crf", skda.CRFTagger())])
+    features = skda.TokenFeatures(hide_rare=True)
+    return skda.DomainPipeline([("features", features), ("crf", skda.CRFTagger())])

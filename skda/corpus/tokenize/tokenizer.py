@@ -13,6 +13,7 @@ from sklearn.utils import Tags
 
 from skda._caches import CachesMixin
 from skda.corpus.coded import Corpus, object_array
+from skda.corpus.rare import digest, shared_words
 from skda.corpus.tokenize import format1
 from skda.corpus.tokenize.located import Tokens, locate_by_chunk, locate_by_text
 from skda.corpus.tokenize.rules import CLITIC, HAN, KANA, UNSPACED_RUN, compiled, token_pattern
@@ -20,6 +21,7 @@ from skda.corpus.tokenize.unspaced import (
     UnigramSegmenter,
     dictionary_words,
     graphemes,
+    hidden,
     with_marks_attached,
 )
 
@@ -95,7 +97,16 @@ class Tokenizer(CachesMixin, TransformerMixin, BaseEstimator):
         self.is_japanese_ = _is_japanese("".join(chain(corpus.words, sampled)))
         if corpus.words:
             self._learn(Counter(dict(zip(corpus.words, corpus.counts().tolist(), strict=True))))
+            self._rare = {*self.abbreviations_, *self.word_counts_} - set(shared_words(corpus))
         return self
+
+    def _saved_state(self) -> dict[str, Any]:
+        """For a model file: sorted, and with digests for the words of only one row."""
+        state = self.__getstate__()
+        if (rare := state.pop("_rare", None)) is not None:
+            words = (digest(word) if word in rare else word for word in self.abbreviations_)
+            state.update(abbreviations_=sorted(words), word_counts_=hidden(self.word_counts_, rare))
+        return state
 
     def _learn(self, counts: Counter) -> None:
         def total(pattern: str | re.Pattern) -> int:
@@ -189,7 +200,8 @@ class Tokenizer(CachesMixin, TransformerMixin, BaseEstimator):
         abbreviations = self.abbreviations_ if sum(map(len, pieces)) == len(chunk) else ()
         tokens: list[str] = []
         for token in pieces:
-            if token == "." and tokens and tokens[-1] + "." in abbreviations:
+            word = tokens[-1] + "." if token == "." and tokens and abbreviations else None
+            if word and (word in abbreviations or digest(word) in abbreviations):
                 tokens[-1] += "."
             elif self.splits_clitics_ and (clitic := _CLITIC_ENDING.search(token)):
                 tokens += [token[: clitic.start()], clitic.group()]

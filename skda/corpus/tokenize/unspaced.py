@@ -5,6 +5,7 @@ from itertools import accumulate, pairwise
 from math import inf, log
 
 from skda._extras import import_extra
+from skda.corpus.rare import digest
 from skda.corpus.tokenize.rules import compiled
 
 _UNSEEN_COUNT = 0.01  # what a segmenter's word counts for, where the corpus lacks it
@@ -36,6 +37,13 @@ def with_marks_attached(pieces: list[str]) -> list[str]:
     return words
 
 
+def hidden(counts: Mapping[str, int], rare: set[str]) -> dict[str, int]:
+    """A segmenter's counts, sorted, with digests for some words and, at 0, for their starts."""
+    starts = {digest(word[:end]): 0 for word in rare & counts.keys() for end in range(1, len(word))}
+    words = {digest(word) if word in rare else word: count for word, count in counts.items()}
+    return dict(sorted((starts | words).items()))
+
+
 class UnigramSegmenter:
     """Finds the likeliest words of a run, among a corpus's own and a segmenter's.
 
@@ -46,8 +54,16 @@ class UnigramSegmenter:
         total = sum(counts.values()) + 1
         self._unseen = log(total / _UNSEEN_COUNT)
         # A word's every start is a key, so that a search can stop at the first that is none.
-        self._costs = {word[:end]: inf for word in counts for end in range(1, len(word))}
-        self._costs |= {word: log(total / count) for word, count in counts.items()}
+        words = [word for word in counts if not word.isascii()]
+        self._costs = {word[:end]: inf for word in words for end in range(1, len(word))}
+        self._costs |= {word: log(total / n) if n else inf for word, n in counts.items()}
+        self._has_digests = len(words) < len(counts)
+
+    def _cost(self, word: str) -> float | None:
+        cost = self._costs.get(word)
+        if self._has_digests and cost in (None, inf):
+            return self._costs.get(digest(word), cost)
+        return cost
 
     def split(self, run: str, suggested: list[str]) -> list[str]:
         """The run's words, by Viterbi search."""
@@ -64,7 +80,7 @@ class UnigramSegmenter:
                 if start > first:  # what a known word has left of a suggested one
                     offer(start, last, 2 * self._unseen)
                 for end in range(start + 1, len(run) + 1):
-                    if (cost := self._costs.get(run[start:end])) is None:
+                    if (cost := self._cost(run[start:end])) is None:
                         break
                     offer(start, end, cost)
         words, end = [], len(run)

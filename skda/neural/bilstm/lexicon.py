@@ -39,16 +39,23 @@ class Lexicon(CachesMixin):
     affixes, shape and usual case, all as ``TokenFeatures`` describes them.
     """
 
+    features: TokenFeatures
+    values: dict[str, list[str]]
+    letters: list[str]
+
     def __init__(self, features: TokenFeatures, labeled: Corpus, spelling: bool) -> None:
         self.features = features
-        counts = labeled.counts().tolist()
-        self.values: dict[str, list[str]] = {}
-        for name, column in features.describe(labeled.words).items():
+        # A word of only one row counts for nothing, as a model file must not show it.
+        shared: Any = features.shared_text_
+        columns = features.describe(labeled.words)
+        counts = (labeled.counts() * [w in shared.values["word"] for w in columns["word"]]).tolist()
+        self.values = {}
+        for name, column in columns.items():
             if name == "word" or name.startswith(("cluster", "column")) or spelling:
                 self.values[name] = _repeated(column, counts)
         self.values.pop("bias", None)
         letters = Counter("".join(_words_of(labeled.words)))
-        self.letters = [letter for letter, count in letters.items() if count > 1]
+        self.letters = sorted(letter for letter, count in letters.items() if count > 1)
 
     @property
     def n_attributes(self) -> int:
@@ -108,4 +115,4 @@ def _repeated(column: Any, counts: list[int]) -> list[str]:
     for value, count in zip(column, counts, strict=True):
         totals[value] += count
     common = {value for value, total in totals.most_common(_MOST_VALUES) if total > 1}
-    return [value for value in totals if value in common and value is not None]
+    return sorted(common - {None})

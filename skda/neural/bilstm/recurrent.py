@@ -115,7 +115,12 @@ class RecurrentTagger(NeuralTagger):
         if vectors == "auto":
             vectors = WordVectors("svd", vector_size=100, normalize="spelling", random_state=seed)
         features = TokenFeatures(
-            clusters, vectors, affix_length=3, path_lengths=(6, 10), usual_case=self.spelling
+            clusters,
+            vectors,
+            affix_length=3,
+            path_lengths=(6, 10),
+            usual_case=self.spelling,
+            hide_rare=True,
         )
         features.fit(train_data.given, np.where(train_data.has_tags, 0.0, np.nan))
         labeled = train_data.text[np.concatenate(list(train_data.labeled.values()))].compact()

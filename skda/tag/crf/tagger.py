@@ -216,6 +216,14 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
         """The weight of each (tag, next tag), as in sklearn-crfsuite."""
         return self._by_name(self.transitions_, self.classes_.tolist())
 
+    def _saved_state(self) -> dict[str, Any]:
+        """For a model file: attributes come in the order of the text, which would show it."""
+        state = self.__getstate__()
+        if {"attributes_", "coef_"} <= state.keys():
+            state["attributes_"], places = self.attributes_.for_file()
+            state["coef_"] = self.coef_[places]
+        return state
+
     def _by_name(self, weights: Any, row_names: list) -> dict[tuple[str, str], float]:
         cells = sparse.coo_array(weights)
         keys = zip(object_array(row_names)[cells.row], self.classes_[cells.col], strict=True)

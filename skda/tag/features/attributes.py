@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from skda.corpus import UNKNOWN, Corpus, encode, index_of, look_up, offsets_from
+from skda.corpus import UNKNOWN, Corpus, digest, encode, index_of, look_up, offsets_from
 from skda.tag.features.attribute_matrix import ONES, AttributeMatrix, Entries
 from skda.tag.features.compounds import (
     CompoundTable,
@@ -17,10 +17,18 @@ from skda.tag.features.compounds import (
 )
 from skda.tag.features.container import BOUNDARY, SentenceFeatures, Template, template_name
 from skda.tag.features.properties import Column, one_by_one
+from skda.tag.features.shared_text import SharedText, is_text
 from skda.tag.features.token_attributes import TokenAttributes
 
 _NUMBER = ""  # the one value of a numeric property
 _Words = tuple[np.ndarray, np.ndarray]  # each word's value ids, and amounts, by property
+
+
+class _DigestIds(dict[str, int]):
+    """Values' ids, where a file has kept only the digests of some."""
+
+    def __missing__(self, value: str | None) -> int:
+        return UNKNOWN if value is None else self.get(digest(value), UNKNOWN)
 
 
 class AttributeIndex:
@@ -35,9 +43,11 @@ class AttributeIndex:
     values: dict[str, list[str]]  # by property
     keys: list[np.ndarray]  # by compound: the pairs of value ids, packed
     token_attributes: list[str]  # those that came with their own names
+    shared_text: SharedText | None = None  # where the features hide rare text; never saved
+    has_digests: bool = False
 
     def learn(self, features: SentenceFeatures) -> AttributeMatrix:
-        """Number the attributes of these features, and return their design."""
+        """Number the attributes of these features, and return their matrix."""
         corpus = features.corpus.compact()
         self.singles = [t for t in features.templates if len(t) == 1]
         self.singles.sort(key=lambda template: template[0][1])
@@ -53,6 +63,9 @@ class AttributeIndex:
             self.values["word"] = list(dict.fromkeys([*self.values["word"], BOUNDARY]))
         words, contexts = self._code_words(columns, corpus), self._contexts(corpus)
         self.keys = [compound_keys(contexts, words[0], slots) for slots in self._compound_slots]
+        self.shared_text = shared = getattr(features.describer, "shared_text_", None)
+        if shared is not None:
+            self.keys = [*map(shared.shared_keys, self.compounds, self.keys, repeat(self.values))]
         used = (compress(part.names, _is_used(part)) for part in features.token_attributes)
         self.token_attributes = list(dict.fromkeys(chain.from_iterable(used)))
         return self._assemble(corpus, words, contexts, features.token_attributes)
@@ -61,6 +74,7 @@ class AttributeIndex:
         """The union of two indexes with the same templates, and their attributes' places in it."""
         both, new_ids = AttributeIndex(), {}
         both.singles, both.compounds, both.values, both.keys = self.singles, self.compounds, {}, []
+        both.shared_text = self.shared_text
         for name, values in self.values.items():
             both.values[name], ids = encode(chain(values, other.values[name]))
             new_ids[name] = ids[len(values) :].astype(np.int64)
@@ -82,6 +96,25 @@ class AttributeIndex:
         ]
         of_self, of_other = map(np.concatenate, zip(*moved, strict=True))
         return both, of_self, of_other
+
+    def for_file(self) -> tuple["AttributeIndex", np.ndarray]:
+        """A copy that has digests for rare text and is sorted, and its attributes' places here."""
+        saved, new_ids, orders = AttributeIndex(), {}, {}
+        saved.singles, saved.compounds, saved.values = self.singles, self.compounds, {}
+        saved.has_digests = self.has_digests or self.shared_text is not None
+        hidden = self.values if self.shared_text is None else self.shared_text.hidden(self.values)
+        for name, values in hidden.items():
+            saved.values[name], orders[name] = _sorted(values)
+            new_ids[name] = np.argsort(orders[name])
+        blocks, saved.keys = [orders[name] for ((name, _),) in self.singles], []
+        for ((first, _), (second, _)), keys in zip(self.compounds, self.keys, strict=True):
+            keys = new_ids[first][keys >> 32] << 32 | new_ids[second][keys % 2**32]
+            blocks.append(np.argsort(keys))
+            saved.keys.append(keys[blocks[-1]])
+        saved.token_attributes, order = _sorted(self.token_attributes)
+        blocks.append(order)
+        starts = offsets_from(list(map(len, blocks)))
+        return saved, np.concatenate(list(map(np.add, starts, blocks)))
 
     def matrix(self, features: SentenceFeatures) -> AttributeMatrix:
         """The known attributes of some features."""
@@ -107,11 +140,17 @@ class AttributeIndex:
         return names + self.token_attributes
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: vars(self)[name] for name in AttributeIndex.__annotations__}
+        return {name: getattr(self, name) for name in AttributeIndex.__annotations__}
+
+    def _saved_state(self) -> dict[str, Any]:
+        return self.__getstate__() | {"shared_text": None}
 
     @cached_property
     def _value_ids(self) -> dict[str, dict]:
-        return {name: index_of(values) for name, values in self.values.items()}
+        return {
+            name: (_DigestIds if self.has_digests and is_text(name) else dict)(index_of(values))
+            for name, values in self.values.items()
+        }
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -171,7 +210,12 @@ class AttributeIndex:
         for name, column in columns.items():
             if isinstance(column, list):
                 places.append(self._places[name])
-                coded.append(map(self._value_ids[name].get, column, repeat(UNKNOWN)))
+                ids = self._value_ids[name]
+                coded.append(
+                    map(ids.get, column, repeat(UNKNOWN))
+                    if type(ids) is dict
+                    else map(ids.__getitem__, column)
+                )
             elif _NUMBER in self._value_ids[first := name.format(0) if column.ndim > 1 else name]:
                 numbers = column if column.ndim > 1 else column[:, None]
                 own = slice(self._places[first], self._places[first] + numbers.shape[1])
@@ -218,6 +262,11 @@ class AttributeIndex:
         no_contexts = np.empty((len(spelled.corpus.ids), 0), dtype=np.int32)
         nothing = Entries(np.zeros(1, dtype=np.int64), np.empty(0, dtype=np.int32), ONES)
         return AttributeMatrix(len(self), spelled.corpus.offsets, no_contexts, nothing, own)
+
+
+def _sorted(names: list[str]) -> tuple[list[str], np.ndarray]:
+    order = sorted(range(len(names)), key=names.__getitem__)
+    return sorted(names), np.array(order, dtype=np.int64)
 
 
 def _is_used(part: TokenAttributes) -> np.ndarray:

@@ -12,12 +12,14 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from skda._checks import check_finite, check_fitted, check_sizes
-from skda.corpus import Corpus, fold_case
+from skda.corpus import Corpus, fold_case, without_long_numbers
 from skda.domains import check_same_length, has_label
 from skda.tag.features import properties
 from skda.tag.features.container import SentenceFeatures, Template
 from skda.tag.features.properties import Column
+from skda.tag.features.shared_text import SharedText
 from skda.tag.features.token_attributes import LARGEST_VALUE, TokenAttributes
+from skda.words import fit_without_rare
 
 _NEAR = (-1, 0, 1)
 
@@ -60,6 +62,10 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
     extended : bool, default=False
         Whether to add the full shape of a word's first eight characters, and compounds that
         skip a word or join a neighbour to the token's shape or vector cluster.
+    hide_rare : bool, default=False
+        Whether to keep text that occurs in only one row out of model files. Clusters, vectors
+        and compounds of words then leave it out, a CRF saves only digests of it, and the digits
+        of long numbers are read as zeros.
     word_lists : WordListTagger, default=None
         Its tag for each token is a feature. The lists are saved with the model.
     word_functions : dict of str to callable, default=None
@@ -101,6 +107,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         dense_vectors: float = 0.0,
         usual_case: bool = False,
         extended: bool = False,
+        hide_rare: bool = False,
         word_lists: Any = None,
         word_functions: Mapping[str, Callable[[str], Any]] | None = None,
         token_function: Callable[[list, int], dict] | None = None,
@@ -113,6 +120,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         self.dense_vectors = dense_vectors
         self.usual_case = usual_case
         self.extended = extended
+        self.hide_rare = hide_rare
         self.word_lists = word_lists
         self.word_functions = word_functions
         self.token_function = token_function
@@ -124,11 +132,17 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         check_finite(self.dense_vectors, "dense_vectors", at_most=LARGEST_VALUE)
         check_sizes(self.path_lengths, "path_lengths")
         corpus = Corpus.from_sentences(X)
-        self.clusters_ = fit_representation(self.clusters, corpus)
-        self.vectors_ = fit_representation(self.vectors, corpus)
+        self.clusters_ = fit_representation(self.clusters, corpus, self.hide_rare)
+        self.vectors_ = fit_representation(self.vectors, corpus, self.hide_rare)
         self.cases_ = properties.usual_cases(corpus.without_columns()) if self.usual_case else None
         self.n_columns_, self.folds_case_ = _count_columns(corpus, y), True
         self.templates_ = self._templates()
+        self.shared_text_: SharedText | None = None
+        if self.hide_rare:
+            self.shared_text_ = SharedText.of(corpus, self.templates_, self.describe, self._spell)
+            if self.cases_:
+                shared = sorted(self.cases_.keys() & self.shared_text_.values["word"])
+                self.cases_ = {word: self.cases_[word] for word in shared}
         return self
 
     def transform(self, X: Any) -> SentenceFeatures:
@@ -159,10 +173,10 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
 
     def describe(self, words: list) -> dict[str, Column]:
         """Each property's value for each of some distinct tokens."""
-        columns = properties.extra_columns(words, self.n_columns_)
+        columns = self._spell(words)
+        lowered: Any = columns.pop("word")
         if words and isinstance(words[0], tuple):
             words = [token[0] for token in words]
-        lowered = list(map(fold_case if self.folds_case_ else str.lower, words))
         columns |= {"bias": ["1"] * len(words), "word": lowered, "shape": properties.shapes(words)}
         columns |= properties.affixes(lowered, self.affix_length)
         if self.extended:
@@ -183,6 +197,16 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         if own and (taken := sorted(own.keys() & {*columns, *properties.one_by_one(columns)})):
             raise ValueError(f"word_functions cannot use the built-in names {taken}.")
         return columns | own
+
+    def _spell(self, tokens: list) -> dict[str, Column]:
+        """The properties that are text: the extra columns and the word."""
+        words = [t[0] for t in tokens] if tokens and isinstance(tokens[0], tuple) else tokens
+        lowered = list(map(fold_case if self.folds_case_ else str.lower, words))
+        columns = properties.extra_columns(tokens, self.n_columns_)
+        return columns | {"word": without_long_numbers(lowered) if self.hide_rare else lowered}
+
+    def _saved_state(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "shared_text_"}
 
     def _templates(self) -> list[Template]:
         names = list(properties.one_by_one(self.describe([])))
@@ -218,9 +242,11 @@ def _count_columns(corpus: Corpus, y: Any) -> int:
     return min(map(len, corpus[has_label(y)].compact().words), default=1) - 1
 
 
-def fit_representation(estimator: Any, corpus: Corpus) -> Any:
+def fit_representation(estimator: Any, corpus: Corpus, hide_rare: bool = False) -> Any:
     """A fitted clone of word clusters or vectors; the estimator itself if it is frozen."""
     if isinstance(estimator, FrozenEstimator):
         check_is_fitted(estimator.estimator)
         return estimator.estimator
-    return None if estimator is None else clone(estimator).fit(corpus)
+    if estimator is None:
+        return None
+    return fit_without_rare(clone(estimator), corpus) if hide_rare else clone(estimator).fit(corpus)
