@@ -52,8 +52,6 @@ class FineTuning:
         self.alike = bool(shared)
         self.tags = sorted({*target.tags.words, *tags_of_kinds(self.prior.tags, shared)}, key=str)
         self.scheme = source.scheme_ if self.alike else detect_scheme(target.tags)
-        marginals = self.prior.marginals(source.scheme_)
-        self.guessed = with_guesses(target.features, self.prior.tags, marginals)
 
     def strategies(self, source_weight: float | str) -> list[Strategy]:
         """Those worth trying, the likeliest first."""
@@ -94,15 +92,19 @@ class FineTuning:
         crf.transitions_ *= strategy.target_weight
         return crf.add(self.source, strategy.source_weight) if strategy.source_weight else crf
 
-    def _features(self, strategy: Strategy) -> SentenceFeatures:
-        return self.guessed if strategy.stacked else self.target.features
+    def _features(self, strategy: Strategy, rows: np.ndarray) -> SentenceFeatures:
+        features = self.target.features[rows]
+        if not strategy.stacked:
+            return features
+        marginals = self.prior.take(rows).marginals(self.source.scheme_)
+        return with_guesses(features, self.prior.tags, marginals)
 
     def _addition(self, strategy: Strategy, rows: np.ndarray, max_iter: int) -> CRFTagger:
         own = self.target.tags[rows]
         tags = Corpus(
             self.tags, own.translate(look_up(own.words, index_of(self.tags))), own.offsets
         )
-        examples = Examples(self._features(strategy)[rows], tags, self.target.weights[rows])
+        examples = Examples(self._features(strategy, rows), tags, self.target.weights[rows])
         prior = self.prior.take(rows).times(strategy.source_weight)
         crf = clone(self.source).set_params(max_iter=min(max_iter, self.source.max_iter))
         return crf.fit_coded(examples, self.scheme, prior if strategy.source_weight else None)
@@ -114,7 +116,7 @@ class FineTuning:
         for strategy in strategies:
             if strategy[:2] not in added:
                 crf = self._addition(strategy, np.setdiff1d(rows, held), _TRIAL_ITERATIONS)
-                added[strategy[:2]] = crf.potentials(self._features(strategy)[held])
+                added[strategy[:2]] = crf.potentials(self._features(strategy, held))
             potentials = added[strategy[:2]].times(strategy.target_weight)
             found.append(
                 potentials.plus(prior.times(strategy.source_weight)).best_tags(self.scheme)

@@ -151,3 +151,40 @@ def test_columns_that_the_target_lacks_are_left_out(tagged_text):
 def test_a_parameter_that_is_nan_is_refused(name):
     with pytest.raises(ValueError, match=name):
         skda.AdaptiveTagger(**{name: float("nan")}).fit([[{"word": "Rome"}]], [["B-LOC"]])
+
+
+def random_labels(rng, X, kind):
+    if kind in SCHEMES:
+        tags = ["O", "O", "B-A", "I-A", "B-B"][: rng.integers(1, 6)]
+        y = skda.convert_tags([rng.choice(tags, len(row)).tolist() for row in X], kind)
+    else:
+        y = [rng.choice(kind, len(row)).tolist() for row in X]
+    unknown = rng.choice([0, 0, 0.15])
+    return [[None if i and rng.random() < unknown else tag for i, tag in enumerate(r)] for r in y]
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_any_mix_of_rows_gives_a_tagger(seed):
+    rng = np.random.default_rng(seed)
+    words = ["Ab", "cd", "É", ",", ".", "12", "<num>", "[X]", "n't", "中", "", " "]
+
+    def text(respell):
+        lengths = [3, *rng.integers(0, 8, rng.choice([0, 2, 25]))]
+        return [[respell(str(word)) for word in rng.choice(words, n)] for n in lengths]
+
+    kinds = [*SCHEMES, ["N", "V", "O"], [1, 2, 3]]
+    source_kind, target_kind = (kinds[i] for i in rng.integers(len(kinds), size=2))
+    respell = rng.choice([str, str.lower, str.upper, lambda word: word.strip(",.") or "cd"])
+    source, target = text(str), text(respell)
+    parts = {"source": (source, random_labels(rng, source, source_kind)), "unlabeled": target}
+    if rng.random() < 0.5:
+        parts["target"] = target, random_labels(rng, target, target_kind)
+    X, y, domains = skda.stack_domains(**parts)
+    crf = skda.CRFTagger(max_iter=5)
+    steps = [("features", skda.TokenFeatures()), ("tagger", skda.AdaptiveTagger(crf))]
+    model = skda.DomainPipeline(steps).fit(X, y, sample_domain=domains)
+    found = model.predict(target)
+    assert list(map(len, found)) == list(map(len, target))
+    assert {tag for row in found for tag in row} <= set(model.classes_)
+    marginals = model[-1].marginal_matrix(model[0].transform(target))
+    np.testing.assert_allclose(marginals.sum(axis=1), 1, atol=1e-4)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from itertools import accumulate, pairwise
 from numbers import Real
 from operator import itemgetter
 from typing import Any
@@ -48,8 +47,8 @@ _KINDS = _Kinds()
 
 def patterns(words: list[str]) -> list[str]:
     """Each word's kinds of character: ``XX-dx`` for ``IL-2a``."""
-    kinds = "".join(words).translate(_KINDS)
-    return [kinds[start:end] for start, end in pairwise(accumulate(map(len, words), initial=0))]
+    found = "\0".join(words).translate(_KINDS).split("\0")
+    return found if len(found) == len(words) else [word.translate(_KINDS) for word in words]
 
 
 def shapes(words: list[str]) -> list[str]:
