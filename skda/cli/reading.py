@@ -42,7 +42,8 @@ class Reader:
 
     def labeled(self, source: Source) -> tuple[list[str], list[Any]]:
         """Documents, of which at least one has a label."""
-        documents = Documents(source, replace(self.layout, form=None), labeled=True)
+        layout = self.layout if source.is_folder else replace(self.layout, form=None)
+        documents = Documents(source, layout, labeled=True)
         texts, labels = documents.read()
         known = [label for label in labels if label is not None]
         counts = Counter(chain.from_iterable(known) if self.layout.multi_label else known)

@@ -38,6 +38,9 @@ class ClassifierStudy(Study):
         if not is_classifier(model):
             raise ValueError("The labels are classes, but the model is no classifier.")
         self.plain = self.train(texts, labels, None, seed)
+        # Classes such as IT and it were kept apart on purpose.
+        keys = set(map(label_key, self.plain.classes_))
+        self._key: Any = label_key if len(keys) == len(self.plain.classes_) else str
 
     @cached_property
     def counts(self) -> WordCounts:
@@ -49,16 +52,16 @@ class ClassifierStudy(Study):
     @cached_property
     def predictions(self) -> Predictions:
         names = list(map(str, self.plain.classes_))
-        places = {label_key(name): at for at, name in enumerate(names)}
-        if not any(label_key(label) in places for label in self.model.classes_):
+        places = {self._key(name): at for at, name in enumerate(names)}
+        if not any(self._key(label) in places for label in self.model.classes_):
             raise ValueError("The model has none of these classes. Give the data that it learned.")
         for label in self.model.classes_:
-            if places.setdefault(label_key(label), len(names)) == len(names):
+            if places.setdefault(self._key(label), len(names)) == len(names):
                 names.append(str(label))
 
         def coded(model: Any) -> np.ndarray:
             seen, ids = encode(model.predict(list(self.target)).tolist())
-            return np.array([places[label_key(label)] for label in seen])[ids]
+            return np.array([places[self._key(label)] for label in seen])[ids]
 
         judged = np.zeros((len(self.target), len(names)))
         judged[:, : len(self.plain.classes_)] = self._judge()
@@ -95,11 +98,11 @@ class ClassifierStudy(Study):
             return []
         words, rows = self.counts.words[common], np.arange(len(common))
         sway, plain_sway = _sway(self.model, words), _sway(self.plain, words)
-        keys = [label_key(label) for label in self.plain.classes_]
+        keys = [self._key(label) for label in self.plain.classes_]
         best = sway.argmax(axis=1)
         # The column of zeros stands for classes that the plain model lacks.
         columns = [
-            keys.index(k) if (k := label_key(c)) in keys else -1 for c in self.model.classes_
+            keys.index(k) if (k := self._key(c)) in keys else -1 for c in self.model.classes_
         ]
         before = np.column_stack([plain_sway, 0 * rows])[rows, np.array(columns)[best]]
         gain = np.where((sway[rows, best] > _CLEAR_SIGN) & (before < _CLEAR_SIGN), 1, 0)

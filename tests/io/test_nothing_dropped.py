@@ -20,6 +20,7 @@ from skda.io import (
     InputWarning,
     Layout,
     Source,
+    read_annotated,
     read_labeled,
     read_texts,
     write_extended,
@@ -218,7 +219,7 @@ cells = st.text(" ,\"'\r\n=-+a1\ufeff", max_size=5).filter(
 @given(st.lists(st.tuples(cells, cells), min_size=1, max_size=4))
 def test_csv_cells_pass_through(folder, rows):
     rows = [
-        [" a", "text", "b"],
+        [" note", "text", "more"],
         *([f"{a}" if a[:1] != "\ufeff" else "", 'a "b", c', b] for a, b in rows),
     ]
     write_table(folder / "in.csv", "csv", rows[0], rows[1:])
@@ -289,3 +290,10 @@ def test_a_parquet_columns_type_fits_its_last_row_too(tmp_path):
     write_table(tmp_path / "f", "parquet", list("abcd"), rows)
     found = [list(row.values()) for row in pq.read_table(tmp_path / "f").to_pylist()]
     assert (found[0], found[-1]) == ([None, 1, "1", []], rows[-1])
+
+
+def test_hugging_faces_parquet_gives_its_tags_names(tmp_path):
+    info = {"info": {"features": {"ner_tags": {"feature": {"names": ["O", "B-LOC"]}}}}}
+    columns = {"tokens": [["To", "Lima"]], "ner_tags": [[0, 1]]}
+    pq.write_table(pa.table(columns, metadata={"huggingface": json.dumps(info)}), tmp_path / "f")
+    assert read_annotated(tmp_path / "f") == (["To Lima"], [[(3, 7, "LOC")]])

@@ -23,9 +23,9 @@ def token_key(row: dict) -> str | None:
 
 
 def tagged_sentences(
-    path: FilePath, rows: Rows, tag_key: str | None, names: Sequence[str] | None
+    path: FilePath, rows: Rows, tag_key: str | None, names: Sequence[str] | None, info: bytes | None
 ) -> tuple[list[list[str]], list[list[str | None]]]:
-    """Each record's tokens, and its tags by name."""
+    """Each record's tokens, and its tags by name, which Parquet's ``info`` may give."""
     keys = [tag_key] if tag_key else _TAG_KEYS
     key = next((key for key in keys if isinstance(rows[0][1].get(key), list)), None)
     if key is None:
@@ -38,7 +38,7 @@ def tagged_sentences(
             problem = f"the record needs a list of tokens, and one of {key} that is as long."
             raise InputError(path, problem, line)
         if names is None and any(type(tag) is int for tag in given):
-            names = _names_beside(path, key)
+            names = _names_in(info, key) or _names_beside(path, key)
         sentences.append(tokens)
         tags.append([_named(tag, names or (), path, line) for tag in given])
     return sentences, tags
@@ -51,6 +51,13 @@ def _named(tag: Any, names: Sequence[str], path: FilePath, line: int) -> str | N
         problem = f"the tag {quoted(tag)} is not among the {len(names)} that have names."
         raise InputError(path, f"{problem} Give them all, in order, with --tag-names.", line)
     return names[tag]
+
+
+def _names_in(info: bytes | None, key: str) -> list[str]:
+    try:
+        return list(json.loads(info or "")["info"]["features"][key]["feature"]["names"])
+    except (ValueError, KeyError, TypeError):
+        return []
 
 
 def _names_beside(path: FilePath, key: str) -> list[str]:

@@ -13,6 +13,7 @@ from skda.io.exports.json_tools import JsonExport, is_label_studio_task, joined_
 from skda.io.exports.offsets import checked_spans, count_in_characters
 from skda.io.exports.records import Record, Span, Tally
 from skda.io.tables.json_records import iter_json_records, looks_like_json
+from skda.io.tables.parquet import parquet_rows
 from skda.io.text.errors import FilePath, InputError
 from skda.io.text.labels import SPAN_TAG, check_spellings, common_spellings
 from skda.io.text.source import Source
@@ -28,16 +29,21 @@ _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 def looks_like_export(source: Source) -> bool:
     """Whether a tagger's labels come as JSON or as brat's files, and so not in columns."""
     is_json = source.suffix in _JSON_SUFFIXES or looks_like_json(source.head)
-    return is_json or source.is_folder or is_brat(source.path)
+    return is_json or bool(source.parquet) or source.is_folder or is_brat(source.path)
 
 
 def shows_spans(source: Source) -> bool:
     """Whether an export, by its start, holds more than a label for each text."""
+    if source.parquet:
+        return shows_tokens(source)
     return is_brat(source.path) or (looks_like_export(source) and bool(_SPAN.search(source.head)))
 
 
 def shows_tokens(source: Source) -> bool:
     """Whether a file, by its start, is JSON with lists of tokens and no text."""
+    if source.parquet:
+        names = parquet_rows(source.parquet, source.path)[0].names
+        return "tokens" in names and "text" not in names
     has_tokens = looks_like_json(source.head) and _TOKENS.search(source.head)
     return bool(has_tokens) and not re.search(r'"text"\s*:', source.head)
 
@@ -62,7 +68,14 @@ class Export:
         self._text_keys, self._tag_key, self._tag_names = text_keys, tag_key, tag_names
         self.is_brat = is_brat(source.path)
         self._rows: Sequence[tuple[int, dict]] = []
-        if not (self.is_brat or source.is_folder):
+        self._info: bytes | None = None
+        if source.parquet:
+            schema, table = parquet_rows(source.parquet, source.path)
+            self._rows = [
+                (row.line, dict(zip(schema.names, row.cells, strict=True))) for row in table
+            ]
+            self._info = (schema.metadata or {}).get(b"huggingface")
+        elif not (self.is_brat or source.is_folder):
             # A second record keeps a lone one from being taken for a table of columns.
             rows = iter_json_records(chain(source.pieces(), ["\n{}"]), source.path)
             self._rows = joined_pairs([(line, row) for line, row in rows if row])
@@ -82,7 +95,7 @@ class Export:
     @cached_property
     def tagged(self) -> tuple[list, list]:
         """Sentences and their tags, where it ``has_tokens``."""
-        return tagged_sentences(self.path, self._rows, self._tag_key, self._tag_names)
+        return tagged_sentences(self.path, self._rows, self._tag_key, self._tag_names, self._info)
 
     def read(self) -> Annotated:
         """Each text, and its spans or ``None``."""

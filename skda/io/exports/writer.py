@@ -21,7 +21,7 @@ class Document(NamedTuple):
 
 
 def _label_studio(document: Document) -> dict:
-    results = []
+    results: list[dict] = []
     for number, entity in enumerate(document.entities or ()):
         start, end, kind = entity[:3]
         value = {"start": start, "end": end, "text": document.text[start:end], "labels": [kind]}
@@ -29,8 +29,8 @@ def _label_studio(document: Document) -> dict:
         score = {"score": round(entity.score, 4)} if hasattr(entity, "score") else {}
         results.append(names | {"value": value} | score)
     # Label Studio can sort tasks by this, so the one with the most doubtful entity comes first.
-    score = min((result.get("score", 1.0) for result in results), default=1.0)
-    prediction = {"model_version": "skda", "score": score, "result": results}
+    least = min((result.get("score", 1.0) for result in results), default=1.0)
+    prediction = {"model_version": "skda", "score": least, "result": results}
     return {"data": document.fields | {"text": document.text}, "predictions": [prediction]}
 
 

@@ -14,7 +14,7 @@ _TABLES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet", ".
 _MOST_WARNINGS = 3
 
 
-def folder_rows(source: Source, as_plain_text: bool) -> Iterator[Row]:
+def folder_rows(source: Source, as_plain_text: bool, labeled: bool) -> Iterator[Row]:
     """A row for each file's own text, whose label is the folder at the top that holds it."""
     root = Path(source.path)
     n_warnings, tables, number = 0, [], 0
@@ -26,7 +26,7 @@ def folder_rows(source: Source, as_plain_text: bool) -> Iterator[Row]:
         # Thousands of files may each have their encoding to report.
         with warnings.catch_warnings(record=True, action="always") as caught:
             file = Source(path, source.encoding)
-            if not as_plain_text:
+            if not (as_plain_text or labeled):  # a file that was given a class is a document
                 file.refuse_markup(but_html=True)
             text = "".join(file.pieces(as_written=True))
         n_warnings += len(caught)

@@ -79,7 +79,10 @@ def open_table(source: Source, layout: Layout, labeled: bool) -> Table:
 
     if source.is_folder:
         return Table(
-            path, "folder", ["file", "text", "label"], folder_rows(source, layout.form == "lines")
+            path,
+            "folder",
+            ["file", "text", "label"],
+            folder_rows(source, layout.form == "lines", labeled),
         )
     if source.workbook is not None:
         rows = sheet_rows(source.workbook, path, source.sheet, has_header)

@@ -56,7 +56,9 @@ def _recurs(row: Row, below: Sequence[Row], at: int, any_digits: bool = False) -
 
 
 def _is_sentence(row: Row, below: Sequence[Row], at: int) -> bool:
-    return count_words(as_text(row.cells[at])) > 3 and not is_closed(column(below, at))
+    """Whether a cell is a text, and not a survey's question over its few answers."""
+    text = as_text(row.cells[at]).strip()
+    return count_words(text) > 3 and not (text.endswith("?") and is_closed(column(below, at)))
 
 
 def _name_weights(row: Row, below: Sequence[Row], given: Collection[str]) -> dict[int, int]:
@@ -186,6 +188,7 @@ def find_header(
     at = clear[0][0] if clear else _first_full_row(rows)
     if not (asked or (clear and clear[0][1])):
         row, below = rows[at], rows[at + 1 :]
+        verdict: bool | None
         if clear:  # a name beside what looks like data, as in "text,spam"
             is_rare = (
                 len(below) >= _MANY_ROWS and _SURE in _name_weights(row, below, given).values()

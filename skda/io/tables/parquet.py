@@ -1,6 +1,6 @@
 """Parquet files, read and written a batch of rows at a time."""
 
-import io
+import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -41,10 +41,11 @@ def parquet_rows(content: FilePath | bytes, path: FilePath) -> tuple[Any, Iterat
     arrow = import_pyarrow()
     with _reading(path):
         # An open file, since pyarrow would take a name such as s3://... for an address.
-        stream = io.BytesIO(content) if isinstance(content, bytes) else open(content, "rb")  # noqa: SIM115
+        is_read = isinstance(content, bytes)
+        stream = arrow.BufferReader(content) if is_read else arrow.OSFile(os.fspath(content))
         file = arrow.parquet.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
         schema = file.schema_arrow
-    allowed = limits.unpacked_limit(stream.seek(0, io.SEEK_END))
+    allowed = limits.unpacked_limit(stream.size())
 
     # One long value may be stored once for every row, so this many rows stay within the limit.
     groups = map(file.metadata.row_group, range(file.num_row_groups))
