@@ -42,7 +42,8 @@ def tagger(name: str, form: str) -> EncoderTagger:
 
 
 def classifier(form: str) -> EncoderClassifier:
-    return in_form(EncoderClassifier(SENTENCE_ENCODER if form in FROZEN else ENGLISH), form)
+    model = SENTENCE_ENCODER if form in FROZEN else ENGLISH
+    return in_form(EncoderClassifier(model, prompt="", pooling=None), form)
 
 
 def fitted_tagger(name: str, form: str) -> EncoderTagger:

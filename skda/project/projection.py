@@ -292,9 +292,9 @@ def _project(bitext: Bitext) -> Corpus:
     source, target, tags, ends = bitext[:4]
     if bitext.scheme is None:
         ends = between_like_tokens(source, target, ends)
-        carried = project_token_tags(tags, ends, target.offsets)
-        carried = with_function_words(source, target, ends, carried)
-        return casing.without_false_names(source, tags, target, carried)
+        projected = project_token_tags(tags, ends, target.offsets)
+        projected = with_function_words(source, target, ends, carried)
+        return casing.without_false_names(source, tags, target, projected)
     source_spans = find_spans(tags)
     spans, unknown = whole(source_spans, project_span_numbers(tags, ends, len(target.ids)))
     doubtful = casing.unmatched_capitals(source, target, ends)

@@ -66,8 +66,8 @@ def project_tags(pairs: Any, tags: Any, links: Any, *, whole_spans: bool = True)
         return object_array(list(project_token_tags(coded, ends, pairs.target.offsets)))
     owners = project_span_numbers(coded, ends, len(pairs.target.ids))
     spans = find_spans(coded)
-    carried, unknown = (whole if whole_spans else piecewise)(spans, owners)
-    return object_array(list(write_spans(carried, pairs.target.offsets, scheme, unknown)))
+    projected, unknown = (whole if whole_spans else piecewise)(spans, owners)
+    return object_array(list(write_spans(projected, pairs.target.offsets, scheme, unknown)))
 
 
 def agreed(values: np.ndarray, ends: Ends, n_target: int) -> np.ndarray:
@@ -113,7 +113,7 @@ def whole(spans: Spans, owners: np.ndarray) -> tuple[Spans, np.ndarray]:
     sound = linked_before[ends] - linked_before[starts] == n_own
     sound &= ends - starts - n_own <= _LONGEST_GAP
     kept = np.flatnonzero(sound)[np.argsort(starts[sound])]
-    carried = Spans(starts[kept], ends[kept], spans.kinds[numbers[kept]], spans.types)
+    projected = Spans(starts[kept], ends[kept], spans.kinds[numbers[kept]], spans.types)
     unknown = owners != _OUTSIDE
-    unknown[span_positions(carried)] = False
-    return carried, unknown
+    unknown[span_positions(projected)] = False
+    return projected, unknown
