@@ -101,7 +101,8 @@ def find_delimiter(lines: list[str], has_header: Callable[[list[Row]], bool]) ->
         widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
         if widths:
             evenness = max(widths.values()) / len(rows)
-            scores[delimiter] = (has_header(rows), evenness)
+            is_plain = delimiter == "\t" and evenness == 1 and len(rows) > 2
+            scores[delimiter] = (is_plain or has_header(rows), evenness)
     best = max(scores, key=scores.__getitem__, default=NO_DELIMITER)
     named, evenness = scores.get(best, (False, 0))
     if named:
