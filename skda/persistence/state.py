@@ -42,7 +42,8 @@ def declared_state(cls: type) -> dict[str, bool]:
 
 def check_state(instance: Any) -> None:
     """Refuse an object that would fail in prediction, or predict nonsense."""
-    cls, state = type(instance), vars(instance)
+    cls: type = type(instance)
+    state = vars(instance)
     declared = declared_state(cls)
     if isinstance(instance, BaseEstimator) and not declared.keys() & state.keys():
         return  # an estimator that is not fitted, such as another's parameter

@@ -293,7 +293,7 @@ def _project(bitext: Bitext) -> Corpus:
     if bitext.scheme is None:
         ends = between_like_tokens(source, target, ends)
         projected = project_token_tags(tags, ends, target.offsets)
-        projected = with_function_words(source, target, ends, carried)
+        projected = with_function_words(source, target, ends, projected)
         return casing.without_false_names(source, tags, target, projected)
     source_spans = find_spans(tags)
     spans, unknown = whole(source_spans, project_span_numbers(tags, ends, len(target.ids)))
