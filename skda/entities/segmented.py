@@ -1,7 +1,7 @@
 """Documents as sentences of tokens, and spans of characters as spans of tokens."""
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 from operator import index
 from typing import Any, NamedTuple
 
@@ -44,7 +44,8 @@ class Segmented(NamedTuple):
     ) -> "Segmented":
         """From the texts' tokens, and the characters at which their sentences begin."""
         corpus = tokens.corpus
-        if not "".join(corpus.words).isascii():
+        unusual = list(filterfalse(str.isascii, corpus.words))
+        if unusual != list(map(normalize_word, unusual)):
             corpus = corpus.rename(map(normalize_word, corpus.words))
         sentences = Corpus(corpus.words, corpus.ids, sentence_offsets(tokens, breaks, longest))
         return cls(texts, tokens, sentences)

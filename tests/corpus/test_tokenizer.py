@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from skda import Tokenizer, load
 from skda.corpus import Corpus, sentence_breaks
+from skda.corpus.tokenize.rules import token_pattern
 
 
 @pytest.mark.parametrize(
@@ -78,6 +79,12 @@ def test_other_ways_to_split():
     assert (list(own.corpus), own.starts.tolist()) == ([["a b", "c"]], [0, 6])
     with pytest.raises(ValueError, match="pieces of the text"):
         Tokenizer(lambda line: line.lower().split()).locate(["Ana"])
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text("aW1_.,:!?-`'()/\0\x7f", min_size=1))
+def test_the_quick_rule_for_ascii_is_the_general_one(chunk):
+    assert Tokenizer("fine").transform([chunk])[0] == token_pattern(None).findall(chunk)
 
 
 ODD_TEXT = st.text() | st.text("ab1 .,'n t-@#:)/&;北のกี\u0301\u200d\u200b\u00ad\ufe0f\r\n😀")

@@ -1,7 +1,8 @@
 """Tokens that know where in their text they stand."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+from itertools import compress, count, pairwise
+from operator import ne
 from typing import NamedTuple
 
 import numpy as np
@@ -44,10 +45,9 @@ def locate_by_text(texts: Sequence[str], split: Callable[[str], list[str]]) -> T
     # Where tokens fill their text, their lengths give their places, with no search.
     before = offsets_from(lengths)
     starts = before[:-1] - np.repeat(before[corpus.offsets[:-1]], corpus.lengths)
-    for row, (text, filled) in enumerate(zip(texts, map("".join, rows), strict=True)):
-        if text != filled:
-            found = [start for start, _ in token_offsets(text, rows[row])]
-            starts[corpus.offsets[row] : corpus.offsets[row + 1]] = found
+    for row in compress(count(), map(ne, texts, map("".join, rows))):
+        found = [start for start, _ in token_offsets(texts[row], rows[row])]
+        starts[corpus.offsets[row] : corpus.offsets[row + 1]] = found
     return Tokens(corpus, starts, starts + lengths)
 
 

@@ -1,8 +1,8 @@
 """What a token is, in terms of Unicode's character properties."""
 
+import re
 from functools import cache
-
-import regex
+from typing import Any
 
 HAN = r"\p{Han}"
 KANA = r"\p{Hiragana}\p{Katakana}ーｰﾞﾟ"
@@ -31,18 +31,25 @@ CLITIC = r"(?i:n['’]t|['’](?:s|m|d|re|ve|ll))"
 
 
 @cache
-def compiled(pattern: str) -> regex.Pattern:
+def compiled(pattern: str) -> Any:
     """A pattern, which may use set operations. None is compiled on import, as that is slow."""
+    import regex
+
     return regex.compile(pattern, regex.VERSION1)
 
 
 @cache
-def token_pattern(joiners: str | None) -> regex.Pattern:
+def token_pattern(joiners: str | None) -> Any:
     """Finds tokens in which ``joiners`` stay; with ``None``, only addresses and numbers do."""
     part = f"(?:{_NUMBER}|{_WORD})"
     kinds = [part]
     if joiners is not None:
-        joined = f"{part}(?:(?!{_HTML_ENTITY})[{regex.escape(joiners)}]{part})*"
+        joined = f"{part}(?:(?!{_HTML_ENTITY})[{re.escape(joiners)}]{part})*"
         kinds = [_EMOTICON, _PLACEHOLDER, _INITIALS, f"^{CLITIC}$", f"[@#]{_WORD}", joined]
     kinds = [UNSPACED_RUN, _URL, _EMAIL, _HTML_ENTITY, *kinds, _PUNCTUATION, _GRAPHEME]
     return compiled(f"(?:{'|'.join(kinds)}){_TAIL}")
+
+
+# What the finest rules come to in ASCII that holds no address, where re is three times as quick.
+PLAIN_TOKEN = re.compile(rf"{_NUMBER}|\w+|{_PUNCTUATION}|[!-~]")
+MAY_BE_ADDRESS = re.compile(r"[@&]|://|www\.")

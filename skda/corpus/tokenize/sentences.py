@@ -1,7 +1,8 @@
 """Where sentences end: by Unicode's rules (UAX 29), less abbreviations and wrapped lines."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -25,16 +26,24 @@ def line_starts(text: str) -> list[int]:
 
     A line is taken as wrapped if it is about as wide as a page and ends in no sentence's end.
     """
-    if text.isprintable():
+    if len(lines := text.splitlines(keepends=True)) < 2:
         return []
     ends_sentence = compiled(r"(?r)[\p{Sentence_Terminal}:][\p{Pe}\p{Pf}\"']{0,3}\s*$").match
     starts, start = [], 0
-    for line, following in pairwise(text.splitlines(keepends=True)):
+    for line, following in pairwise(lines):
         start += len(line)
         is_wrapped = len(line.rstrip()) in _WRAPPED_WIDTHS and not ends_sentence(line)
         if not (is_wrapped and compiled(r"[^\S\n\r]*(?!\d+[.)]\s)[\w(\"“]").match(following)):
             starts.append(start)
     return starts
+
+
+@cache
+def _sentence_breaker() -> Callable[[str], Iterable[str]]:
+    from icu4py.breakers import SentenceBreaker
+    from icu4py.locale import Locale
+
+    return partial(SentenceBreaker, locale=Locale("und"))
 
 
 def sentence_breaks(text: str, abbreviations: Collection[str] = ()) -> list[int]:
@@ -45,17 +54,15 @@ def sentence_breaks(text: str, abbreviations: Collection[str] = ()) -> list[int]
     >>> sentence_breaks("Dr. J. Li left. Why?\\nParis\\nLima")
     [16, 21, 27]
     """
-    from icu4py.breakers import SentenceBreaker
-
     breaks, end = line_starts(text), 0
     text = text if text.isascii() else _SURROGATES.sub("\ufffd", text)
-    for sentence in SentenceBreaker(text, ""):
+    for sentence in _sentence_breaker()(text):
         end += len(sentence)
         last = sentence[-1]
         # ICU breaks at every line, and with no space too, as inside an address.
         if end == len(text) or last in _LINE_BREAKS or (last.isascii() and not last.isspace()):
             continue
-        found = _LAST_WORD.search(sentence.rstrip()[-8:])
+        found = _LAST_WORD.search(sentence[-16:].rstrip()[-8:])
         word = found.group() if found else ""
         is_initial = len(word) == 2 and word.isupper()
         if not (is_initial or word in _TITLES or word in abbreviations):

@@ -16,7 +16,16 @@ from skda.corpus.coded import Corpus, object_array
 from skda.corpus.rare import digest, shared_words
 from skda.corpus.tokenize import format1
 from skda.corpus.tokenize.located import Tokens, locate_by_chunk, locate_by_text
-from skda.corpus.tokenize.rules import CLITIC, HAN, KANA, UNSPACED_RUN, compiled, token_pattern
+from skda.corpus.tokenize.rules import (
+    CLITIC,
+    HAN,
+    KANA,
+    MAY_BE_ADDRESS,
+    PLAIN_TOKEN,
+    UNSPACED_RUN,
+    compiled,
+    token_pattern,
+)
 from skda.corpus.tokenize.unspaced import (
     UnigramSegmenter,
     dictionary_words,
@@ -166,6 +175,8 @@ class Tokenizer(CachesMixin, TransformerMixin, BaseEstimator):
         is_spaced = chunk.isascii() or max(chunk) < _FIRST_UNSPACED
         if is_spaced and chunk.isalnum():
             return [chunk]
+        if self.split != "auto" and chunk.isascii() and not MAY_BE_ADDRESS.search(chunk):
+            return PLAIN_TOKEN.findall(chunk)
         tokens = token_pattern(self.joiners_ if self.split == "auto" else None).findall(chunk)
         if not is_spaced:
             is_run, has_kana = (
