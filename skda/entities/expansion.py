@@ -8,8 +8,6 @@ model that never saw it, so being unlisted is not held against it.
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
 from skda.corpus import (
@@ -44,6 +42,8 @@ def _contexts(text: Corpus, labels: np.ndarray, offsets: tuple[int, ...]) -> spa
 
 def _describe(text: Corpus, written: Corpus, kinds: np.ndarray) -> sparse.csr_array:
     """A row of features for each case-folded word."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
     counts = text.counts()
     # As a neighbour, a listed word stands for its whole list.
     labels = np.where(kinds >= 0, len(counts) + kinds, np.arange(len(counts))).astype(np.int32)
@@ -64,6 +64,8 @@ def _describe(text: Corpus, written: Corpus, kinds: np.ndarray) -> sparse.csr_ar
 
 def _likeness(features: sparse.csr_array, is_listed: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Each word's out-of-fold log odds of being listed."""
+    from sklearn.linear_model import LogisticRegression
+
     folds = np.empty(len(counts), dtype=int)
     folds[np.lexsort((counts, is_listed))] = np.arange(len(counts)) % _FOLDS
     is_used = is_listed.copy()

@@ -4,13 +4,13 @@ A logistic model reads what the tagger says of the span, of the same words elsew
 document, and of the long form that they abbreviate (Krishnan and Manning 2006 for the second pass).
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit
 
-from skda.corpus import Corpus, Spans, encode, fold_case, offsets_from
+from skda.corpus import Corpus, Spans, encode, fold_case, offsets_from, sentence_starts
 from skda.entities.candidates import LEAST_CHANCE
 from skda.entities.segmented import Segmented, joined_spans, take_spans
 
@@ -27,10 +27,18 @@ DEFAULT_WEIGHTS = {
     "its long form": 1.5,
     "is one token": -0.1,
     "has an unmatched bracket": -1.5,
+    "entity before": -0.4,
+    "entity after": -0.4,
+    "begins in mid-word": 0.0,
+    "has punctuation at an end": 0.0,
+    "log odds, if in capitals": 0.0,
+    "log odds above 3": 0.0,
+    "density of its type": 0.0,
 }
 _PULL = 2.0  # towards those weights, as the precision of a Gaussian prior
 _WORTH_REPEATING = 0.2
 _LONGEST_REPEAT = 8  # tokens
+_BRACKETS = {"(": 1, "[": 1, "（": 1, ")": -1, "]": -1, "）": -1}
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -50,6 +58,8 @@ def default_weights() -> np.ndarray:
 
 def fit_weights(cues: np.ndarray, is_right: np.ndarray) -> np.ndarray:
     """The likeliest weights, under a prior at ``DEFAULT_WEIGHTS``."""
+    from scipy.optimize import minimize
+
     prior, signs = default_weights(), np.where(is_right, 1.0, -1.0)
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
@@ -127,10 +137,14 @@ def _log_odds(chances: np.ndarray) -> np.ndarray:
     return logit(np.clip(chances, LEAST_CHANCE / 10, 1 - 1e-5))
 
 
-def _brackets(sentences: Corpus) -> np.ndarray:
-    """1 for a token that opens a bracket, and −1 for one that closes it."""
-    steps = {"(": 1, "[": 1, "（": 1, ")": -1, "]": -1, "）": -1}
-    return np.array([steps.get(word, 0) for word in sentences.words], np.int8)[sentences.ids]
+def _bracket(word: str) -> int:
+    return _BRACKETS.get(word, 0)
+
+
+def _of_tokens(sentences: Corpus, function: Callable[[str], int]) -> np.ndarray:
+    """A small number for each token's word, and 0 for what lies beyond the text."""
+    values = np.fromiter(map(function, sentences.words), np.int8, len(sentences.words))
+    return np.append(values[sentences.ids], np.int8(0))
 
 
 def with_cues(documents: Segmented, spans: Spans, chances: np.ndarray) -> Candidates:
@@ -140,37 +154,63 @@ def with_cues(documents: Segmented, spans: Spans, chances: np.ndarray) -> Candid
     repeats = take_spans(repeats, ~np.isin(span_codes(repeats), span_codes(spans)))
     spans = joined_spans([spans, repeats])
     chances = np.append(chances, np.zeros(len(repeats.starts)))
-    starts, ends, kinds, _ = spans
+    cues = _own_cues(documents, spans, chances) | _document_cues(documents, names, spans, chances)
+    return Candidates(spans, np.column_stack([cues[cue] for cue in DEFAULT_WEIGHTS]))
 
+
+def _own_cues(documents: Segmented, spans: Spans, chances: np.ndarray) -> dict[str, np.ndarray]:
+    (starts, ends, *_), sentences, odds = spans, documents.sentences, _log_odds(chances)
+    is_word, is_upper = (_of_tokens(sentences, test) for test in (str.isalnum, str.isupper))
+    depths = offsets_from(_of_tokens(sentences, _bracket))
+    size = len(is_word)
+    covered = np.cumsum(np.bincount(starts, chances, size) - np.bincount(ends, chances, size))
+    firsts, lasts = documents.tokens.starts, documents.tokens.ends
+    before = np.maximum(starts - 2, 0)  # as "like" is in "BFLS-like"
+    is_attached = (lasts[starts - 1] == firsts[starts]) & (lasts[before] == firsts[starts - 1])
+    is_inner = ~np.append(sentence_starts(sentences.offsets), True)
+    return {
+        "bias": np.ones(len(starts)),
+        "log odds": odds,
+        "log odds above 3": np.maximum(odds - 3, 0),
+        "log odds, if in capitals": odds * is_upper[starts] * (ends - starts == 1),
+        "probability": chances - 0.5,
+        "is one token": ends - starts == 1,
+        "has an unmatched bracket": depths[ends] != depths[starts],
+        "has punctuation at an end": 1 - is_word[starts] * is_word[ends - 1],
+        "begins in mid-word": is_attached & is_inner[starts] & is_inner[starts - 1],
+        "entity before": covered[starts - 1] * is_inner[starts],
+        "entity after": covered[ends] * is_inner[ends],
+    }
+
+
+def _document_cues(
+    documents: Segmented, names: _Names, spans: Spans, chances: np.ndarray
+) -> dict[str, np.ndarray]:
+    starts, ends, kinds, _ = spans
     keys = names.keys(starts, ends)
     name, typed = _groups(keys), _groups(_joined(keys, kinds))
     place = _groups(_joined(_scrambled(starts.astype(np.uint64)), ends))
-    any_type = _totals(place, chances)
     n_others = np.rint(_totals(name, 1 / _totals(place, np.ones(len(place))))) - 1
     is_repeated = n_others > 0
+    mean = (_totals(typed, chances) - chances) / np.maximum(n_others, 1)
+    mean_of_any = (_totals(name, chances) - _totals(place, chances)) / np.maximum(n_others, 1)
 
-    def elsewhere(others: np.ndarray) -> np.ndarray:
-        return is_repeated * (others / np.maximum(n_others, 1) - 0.5)
-
-    brackets = np.append(_brackets(documents.sentences), np.int8(0))
     # In "long form (LF)", the likelihood that an entity ends before the bracket.
+    brackets = _of_tokens(documents.sentences, _bracket)
     ending = np.bincount(ends, chances, minlength=len(brackets))
-    is_defined = (brackets[starts - 1] == 1) & (brackets[ends] == -1) & (starts > 1)
+    rows = documents.documents_at(starts)
+    is_defined = (brackets[starts - 1] == 1) & (brackets[ends] == -1)
+    is_defined &= (starts - 1 > documents.offsets[rows]) & (ends < documents.offsets[rows + 1])
     n_defined = _totals(name, is_defined)
     long_form = _totals(name, is_defined * (ending[starts - 1] - 0.5)) / np.maximum(n_defined, 1)
-    depths = offsets_from(brackets)
-    others = _totals(typed, chances) - chances
-    cues = {
-        "bias": np.ones(len(starts)),
-        "log odds": _log_odds(chances),
-        "probability": chances - 0.5,
+
+    of_its_type = _totals(_groups(rows * len(spans.types) + kinds), chances) - chances
+    return {
         "is repeated": is_repeated,
-        "mean elsewhere": elsewhere(others),
-        "log odds elsewhere": is_repeated * _log_odds(others / np.maximum(n_others, 1)),
-        "mean elsewhere of any type": elsewhere(_totals(name, chances) - any_type),
+        "mean elsewhere": is_repeated * (mean - 0.5),
+        "log odds elsewhere": is_repeated * _log_odds(mean),
+        "mean elsewhere of any type": is_repeated * (mean_of_any - 0.5),
         "is an abbreviation": n_defined > 0,
         "its long form": long_form,
-        "is one token": ends - starts == 1,
-        "has an unmatched bracket": depths[ends] != depths[starts],
+        "density of its type": np.log1p(100 * of_its_type / np.diff(documents.offsets)[rows]),
     }
-    return Candidates(spans, np.column_stack([cues[cue] for cue in DEFAULT_WEIGHTS]))

@@ -63,6 +63,14 @@ def test_offsets_are_into_the_text_as_given(model, text, expected):
     assert found(model, text) == expected
 
 
+def test_a_documents_entities_do_not_depend_on_its_neighbours(model):
+    texts = ["Lima (", "Quito) Omar", "Haddad-", "Oslo", "Quito"]
+    for together, text in zip(model.predict(texts), texts, strict=True):
+        alone = model.predict([text])[0]
+        assert [e[:4] for e in together] == [e[:4] for e in alone]
+        assert [e.score for e in together] == pytest.approx([e.score for e in alone], abs=1e-5)
+
+
 def test_lines_of_a_list_are_not_joined(model):
     assert not any("\n" in text for text in found(model, "Marta\nBrandt\nQuito"))
 
