@@ -32,7 +32,8 @@ def train_spacy(texts: list[str], spans: list) -> Any:
     nlp.add_pipe("ner")
     for text, row in zip(texts, spans, strict=True):
         gold = nlp.make_doc(text)
-        gold.ents = filter_spans([gold.char_span(*span, alignment_mode="expand") for span in row])
+        found = (gold.char_span(a, b, kind, alignment_mode="expand") for a, b, kind in row)
+        gold.ents = filter_spans(filter(None, found))
         examples.append(Example(nlp.make_doc(text), gold))
     optimizer, shuffle = nlp.initialize(lambda: examples), random.Random(0).shuffle
     for _ in range(EPOCHS):

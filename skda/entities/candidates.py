@@ -88,9 +88,9 @@ def likely_spans_in(tagger: Any, sentences: Corpus) -> tuple[Spans, np.ndarray]:
     parts, chances = [Spans(nothing, nothing, nothing, [])], [np.zeros(0)]
     for first, last in pairwise(cuts.tolist()):
         batch = sentences if len(cuts) == 2 else sentences[first:last].compact()
-        (starts, ends, *kinds), found = likely_spans(*described(tagger, batch), batch.offsets)
+        (starts, ends, kinds, types), found = likely_spans(*described(tagger, batch), batch.offsets)
         shift = sentences.offsets[first]
-        parts.append(Spans(starts + shift, ends + shift, *kinds))
+        parts.append(Spans(starts + shift, ends + shift, kinds, types))
         chances.append(found)
     return joined_spans(parts), np.concatenate(chances)
 

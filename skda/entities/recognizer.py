@@ -143,6 +143,8 @@ class EntityRecognizer(FitOnlyMixin, DomainAwareMixin, MetaEstimatorMixin, BaseE
         tagger = self._unfitted_tagger()
         n_taught = 0
         if isinstance(tagger, FrozenEstimator) or not get_tags(tagger).requires_fit:
+            if self.teachers:
+                raise ValueError("This tagger is not trained, so it cannot have teachers.")
             self.tagger_ = tagger
             self.weights_ = training.second_pass(tagger, None if self.cv else 0)
         else:
@@ -181,7 +183,7 @@ class EntityRecognizer(FitOnlyMixin, DomainAwareMixin, MetaEstimatorMixin, BaseE
         known = [at for at, row in enumerate(rows) if row is not None]
         if not known:
             raise ValueError("No document is annotated, so there is nothing to score against.")
-        sides = [rows[at] for at in known], self.predict([texts[at] for at in known])
+        sides = [rows[at] for at in known], list(self.predict([texts[at] for at in known]))
         weights = row_weights(sample_weight, len(texts), "sample_weight")[known]
         return float(micro_f1(weights @ entity_outcomes(sides).counts(0)))
 

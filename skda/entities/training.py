@@ -142,8 +142,9 @@ class Training:
             if n_folds and not is_held.all():
                 model = self._fit(last, take_rows(X, ~is_held), rows[~is_held])
             positions, offsets = select_rows(self.sentences.offsets, rows[is_held])
-            (starts, ends, *kinds), chances = likely_spans(model, take_rows(X, is_held), offsets)
-            yield positions, Spans(positions[starts], positions[ends - 1] + 1, *kinds), chances
+            spans, chances = likely_spans(model, take_rows(X, is_held), offsets)
+            starts, ends = positions[spans.starts], positions[spans.ends - 1] + 1
+            yield positions, spans._replace(starts=starts, ends=ends), chances
             n_spans += np.isin(self.gold.starts, positions).sum()
             if n_spans >= _ENOUGH_SPANS:
                 return
