@@ -22,6 +22,7 @@ root_doc = "README"
 include_patterns = ["README.md", "CHANGELOG.md", "data/README.md", "docs/**"]
 exclude_patterns = [".*", "build", "results"]
 nitpicky = True
+nitpick_ignore_regex = [("py:.*", r"sklearn\..*")]  # the build reads no other site's index
 html_theme, html_title, html_show_copyright = "furo", f"skda {release}", False
 myst_heading_anchors = 4
 autodoc_typehints = "none"
@@ -81,8 +82,8 @@ def add_contents(_: Any, page: str, source: list[str]) -> None:
 
 
 def skip_routing(_: Any, kind: str, name: str, *__: Any) -> bool | None:
-    """scikit-learn generates these methods, and documents them itself."""
-    return True if re.fullmatch(r"set_\w+_request|get_metadata_routing", name) else None
+    """Every estimator has these methods, and scikit-learn documents them."""
+    return True if re.fullmatch(r"set_\w+_request|get_metadata_routing|[gs]et_params", name) else None
 
 
 def write_index(app: Any, error: Exception | None) -> None:
