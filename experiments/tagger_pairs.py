@@ -51,13 +51,14 @@ def _splits(source: str, target: str, **options: Any) -> Pair:
 
 
 NEWS, JOURNAL, WEB = "conll2003/train", "conll2000/train", "ewt/train"
+WIKI = "wikigold/all"
 AS_WRITTEN = {
-    "news → Wikipedia": _halves(NEWS, "wikigold/all"),
+    "news → Wikipedia": _halves(NEWS, WIKI),
     "news → technology news": _halves(NEWS, "scitech/test"),
     "news → social media": _splits(NEWS, "wnut17", types="wnut"),
     "news → parliament": _halves(NEWS, "europarl-ner/en"),
     "news → parliament, Spanish": _halves("conll2002-es/train", "europarl-ner/es"),
-    "Wikipedia → news": _splits("wikigold/all", "conll2003"),
+    "Wikipedia → news": _splits(WIKI, "conll2003"),
     "pathways → cancer genetics": _splits("bionlp13pc/train", "bionlp13cg", types="bio"),
     "cancer genetics → pathways": _splits("bionlp13cg/train", "bionlp13pc", types="bio"),
     "GUM news → travel guides": _halves("gum/news", "gum/voyage"),
@@ -69,10 +70,14 @@ AS_WRITTEN = {
 }
 SURFACES = {
     **{
-        f"news → Wikipedia, {style}": _halves(NEWS, "wikigold/all", style=style)
+        f"news → all of Wikipedia, raw and scored, {style}": Pair(NEWS, WIKI, WIKI, style=style)
+        for style in ("lower case", "capitals")
+    },
+    **{
+        f"news → Wikipedia, {style}": _halves(NEWS, WIKI, style=style)
         for style in ("lower case", "capitals", "title case", "sentence case", "a third lower")
     },
-    "news → Wikipedia, as speech": _halves(NEWS, "wikigold/all", style="speech"),
+    "news → Wikipedia, as speech": _halves(NEWS, WIKI, style="speech"),
     "web → news as speech, POS": _halves(WEB, "ud-en_pud/test", style="speech"),
     "web → news with <num>, POS": _halves(WEB, "ud-en_pud/test", style="placeholders"),
     "Spanish news, capitals without accents": _splits(
@@ -82,8 +87,8 @@ SURFACES = {
 WITH_LABELS = {
     "news → 200 of GUM, types renamed": _halves(NEWS, "gum/interview", types="gum", n_labeled=200),
     "news → 200 of GUM news, renamed": _halves(NEWS, "gum/news", types="gum", n_labeled=200),
-    "news → 50 of Wikipedia": _halves(NEWS, "wikigold/all", n_labeled=50),
-    "news → 500 of Wikipedia": _halves(NEWS, "wikigold/all", n_labeled=500),
+    "news → 50 of Wikipedia": _halves(NEWS, WIKI, n_labeled=50),
+    "news → 500 of Wikipedia": _halves(NEWS, WIKI, n_labeled=500),
     "news → 200 of social media": _splits(NEWS, "wnut17", types="wnut", n_labeled=200),
     "news → 200 of pathways": _splits(NEWS, "bionlp13pc", n_labeled=200, same_tags=False),
     "pathways → 200 of cancer genetics": _splits("bionlp13pc/train", "bionlp13cg", n_labeled=200),

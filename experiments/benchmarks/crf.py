@@ -180,6 +180,14 @@ def run_large() -> tuple[int, float, int, float]:
     return sum(map(len, text)), seconds, model[-1].n_iter_, peak_megabytes()
 
 
+def run_default() -> list[float]:
+    """The default tagger and a plain CRF, on 20,000 sentences of which 14,041 are labelled."""
+    source, more = load_tagged("conll2003", "train"), load_tagged("ewt", "train")[0]
+    X, y, _ = skda.stack_domains(source=source, unlabeled=more[: 20_000 - len(source[0])])
+    skda.make_tagger().fit(X[::50], y[::50])  # loads the compiled kernels
+    return [timed(partial(model.fit, X, y))[0] for model in (skda.make_tagger(), pipeline())]
+
+
 def main() -> None:
     header = ["tool", "fit s", "on dicts s", "tag s", "objective", "score", "peak MB", "own MB"]
     for title, corpus in CORPORA.items():
@@ -197,5 +205,6 @@ def main() -> None:
             ratios = [run[i] and f"{run[i] / ours[i]:.1f}x" for i in (0, 1, 2, -2, -1)]
             rows.append([f"{name} / skda", *ratios[:3], None, None, *ratios[3:]])
         print_table(title, header, rows)
+    print_table("Fit on 20,000 sentences, s", ["make_tagger", "plain CRF"], [run_default()])
     header = ["tokens", "fit s", "iterations", "peak MB"]
     print_table("CRF at scale, 9 tags", header, [in_fresh_process(run_large)])
