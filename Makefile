@@ -49,7 +49,7 @@ oldest: ## Run the tests on the oldest declared version of each dependency but t
 amazon: ## Liu and Zhao's table 1, the beta curve and the default classifier
 robustness: ## The default classifier where adaptation could do harm
 tuning: ## Regret of each way to tune without target labels
-taggers: ## The default tagger on tweets, biomedical text and technology news
+taggers: ## The default tagger's scorecard, and its scores beside published ones
 documents: ## Entities from annotation exports, word lists and a teacher
 segmentation: ## Words from raw Thai, Japanese, Chinese and Hindi
 genres: ## Liu and Zhao's table 2 on three genres of GUM
