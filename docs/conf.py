@@ -83,7 +83,9 @@ def add_contents(_: Any, page: str, source: list[str]) -> None:
 
 def skip_routing(_: Any, kind: str, name: str, *__: Any) -> bool | None:
     """Every estimator has these methods, and scikit-learn documents them."""
-    return True if re.fullmatch(r"set_\w+_request|get_metadata_routing|[gs]et_params", name) else None
+    return (
+        True if re.fullmatch(r"set_\w+_request|get_metadata_routing|[gs]et_params", name) else None
+    )
 
 
 def write_index(app: Any, error: Exception | None) -> None:

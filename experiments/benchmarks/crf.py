@@ -161,7 +161,8 @@ def run_wapiti(corpus: str, binary: str) -> Run:
         fit, megabytes = run_command(binary, "train", *options, text, model)
 
         def predict(X: list) -> list:
-            command = [binary, "label", "-l", "-m", model, write_lines(text, wapiti_lines(X, None))]
+            write_lines(text, wapiti_lines(X, None))
+            command = [binary, "label", "-l", "-m", str(model), str(text)]
             output = subprocess.run(command, capture_output=True, check=True, text=True).stdout
             return [sentence.split() for sentence in output.strip().split("\n\n")]
 

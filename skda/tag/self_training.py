@@ -32,8 +32,8 @@ def with_span_count(potentials: Potentials, scheme: str, n_spans: float) -> Pote
     """Raise or lower the score of opening a span, until the best paths hold about this many."""
     opens, (low, high) = _opening(potentials.tags), _BIASES
     for _ in range(_HALVINGS):
-        bias = np.float32(low + high) / 2
-        biased = potentials._replace(states=potentials.states + bias * opens)
+        bias = (low + high) / 2
+        biased = potentials._replace(states=potentials.states + np.float32(bias) * opens)
         too_few = opens[biased.best_tags(scheme).ids].sum() < n_spans
         low, high = (bias, high) if too_few else (low, bias)
     return biased

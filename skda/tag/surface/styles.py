@@ -85,8 +85,10 @@ def learn_styles(source: Corpus, target: Corpus) -> dict[Style, float]:
     styles = {}
     for case, share in shares.items():
         unmarked = excess(source_bare, bare, cases == (_AS_IS if case == _SENTENCE else case))
-        unmarked = np.where(share * unmarked < _LEAST_SHARE, 0, unmarked)
-        unmarked = np.where(share * (1 - unmarked) < _LEAST_SHARE, unmarked.round(), unmarked)
+        if share * unmarked < _LEAST_SHARE:
+            unmarked = 0
+        elif share * (1 - unmarked) < _LEAST_SHARE:
+            unmarked = round(unmarked)
         for punctuated, part in ((True, share * (1 - unmarked)), (False, share * unmarked)):
             if part >= _LEAST_SHARE and (style := Style(CASES[case], punctuated)) != Style():
                 styles[style] = float(part)
