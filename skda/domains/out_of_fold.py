@@ -52,7 +52,7 @@ def out_of_fold_predict(
         raise ValueError(f"method must be 'predict' or 'predict_proba', not {method!r}.")
     labels = label_array(y)
     roles = row_roles(labels, sample_domain)
-    domains = domain_signs(roles.target)
+    domains = domain_signs(roles.target) if sample_domain is None else np.asarray(sample_domain)
     splitter = DomainSplit(int(cv)) if isinstance(cv, int | np.integer) else cv
     folds = list(splitter.split(X, labels, domains))
     results = Parallel(n_jobs)(

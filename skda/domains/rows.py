@@ -16,6 +16,22 @@ SOURCE = 1
 TARGET = -1
 
 
+class IntegerLabels(np.ndarray):
+    """Integers held as floats, so that NaN fits among them and stock scorers still take them."""
+
+    label_type: type = int
+
+    def __array_wrap__(self, array: np.ndarray, context: Any = None, scalar: bool = False) -> Any:
+        # What is computed from labels is not labels.
+        return array[()] if scalar else np.asarray(array)
+
+
+class BooleanLabels(IntegerLabels):
+    """Booleans held in the same way."""
+
+    label_type = bool
+
+
 class Roles(NamedTuple):
     """Two boolean masks over the rows."""
 
@@ -86,19 +102,60 @@ def label_array(y: Any) -> np.ndarray:
         raise ValueError("y must hold one label a row, not one string.")
     if hasattr(y, "iloc") and y.shape[1:] == (1,):  # as df[["label"]] gives
         y = y.iloc[:, 0]
+    y = y.toarray() if sparse.issparse(y) else plain_column(y)
     if hasattr(y, "to_numpy") and not isinstance(getattr(y, "dtype", None), np.dtype):
         # pandas would turn nullable integers into floats.
         y = np.asarray(y, dtype=object)
     if not hasattr(y, "__array__"):
         return object_array(list(y))
     labels = np.asarray(y)
-    return labels if labels.ndim == 1 else object_array(labels.tolist())
+    if labels.ndim > 1:  # a row of NaN is one missing label
+        return object_array([None if _all_missing(row) else row for row in labels.tolist()])
+    if isinstance(y, IntegerLabels) and labels.dtype.kind == "f":
+        known, restored = ~np.isnan(labels), np.full(len(labels), None)
+        restored[known] = labels[known].astype(y.label_type)
+        if (restored[known] == labels[known]).all():  # unless the caller wrote other numbers
+            return restored
+    return labels
+
+
+def _all_missing(row: list) -> bool:
+    return len(row) > 1 and row[0] is not None and all(map(is_missing, row))
+
+
+def plain_column(column: Any) -> Any:
+    """A polars or Arrow column as a list, which keeps its types and nulls; others as they are."""
+    if hasattr(column, "to_pylist") and not hasattr(column, "columns"):
+        return column.to_pylist()
+    is_polars = hasattr(column, "to_list") and not hasattr(column, "tolist")
+    return column.to_list() if is_polars else column
+
+
+def label_matrix(y: Any) -> np.ndarray | None:
+    """A multi-label ``y`` as floats, with NaN for what is unknown; ``None`` for any other ``y``."""
+    rows = label_array(y)
+    known = has_label(rows)
+    given = rows[known].tolist()
+    if not given or not all(map(is_tag_list, given)) or len(set(map(len, given))) > 1:
+        return None
+    cells = object_array([cell for row in given for cell in row])
+    present = has_label(cells)
+    if len(given[0]) < 2 or not all(np.isscalar(c) and c in (0, 1) for c in cells[present]):
+        return None
+    matrix = np.full((len(rows), len(given[0])), np.nan)
+    matrix[known] = np.where(present, cells, np.nan).reshape(len(given), -1)
+    return matrix
 
 
 def class_labels(y: Any) -> np.ndarray:
     """``y`` as a 1-D array; a single column counts, as it does in scikit-learn."""
     labels = label_array(y)
-    if len(labels) and is_tag_list(labels[0]):
+    if len(labels) and isinstance(labels[0], list | tuple | np.ndarray | set | frozenset):
+        if any(hasattr(row, "__len__") and len(row) != 1 for row in labels):
+            raise ValueError(
+                "y must hold one class a row, as a 1d array. For several labels a row, give "
+                "make_classifier() a matrix of 0 and 1, as MultiLabelBinarizer makes."
+            )
         return column_or_1d(np.array(labels.tolist(), dtype=object), warn=True)
     return labels
 
@@ -136,6 +193,7 @@ def take_rows(X: Any, rows: Any) -> Any:
     """
     rows = np.asarray(rows)
     rows = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp)
+    X = plain_column(X)
     if hasattr(X, "iloc"):
         return X.iloc[rows]
     if sparse.issparse(X):

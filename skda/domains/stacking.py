@@ -9,7 +9,18 @@ import numpy as np
 from scipy import sparse
 
 from skda.corpus import object_array
-from skda.domains.rows import SOURCE, TARGET, check_same_length, count_rows, has_label, label_array
+from skda.domains.rows import (
+    SOURCE,
+    TARGET,
+    BooleanLabels,
+    IntegerLabels,
+    check_same_length,
+    count_rows,
+    has_label,
+    label_array,
+    label_matrix,
+    plain_column,
+)
 
 
 def stack_domains(
@@ -19,8 +30,9 @@ def stack_domains(
 
     Parameters
     ----------
-    source : (X, y)
-        Labelled source rows: strings, token lists, or a dense or sparse matrix.
+    source : (X, y), or a list of them
+        Labelled source rows: strings, token lists, or a dense or sparse matrix. Each pair of a
+        list is a source domain of its own.
     target : (X, y), optional
         Labelled target rows.
     unlabeled : X, optional
@@ -33,10 +45,11 @@ def stack_domains(
     X : matrix, or 1-D object array of strings or token lists
         The rows, in the order of the parameters.
     y : ndarray
-        Floats with NaN for numeric and boolean labels, which stock scorers accept;
-        otherwise objects with ``None``.
+        Floats with NaN for numeric and boolean labels, which stock scorers accept; otherwise
+        objects with ``None``. The array remembers integers and booleans, so that skda's estimators
+        predict them. A multi-label matrix keeps its shape, with a row of NaN for each raw row.
     sample_domain : ndarray of int
-        1 for source rows and -1 for target rows.
+        1 for source rows, or 1, 2, ... for several sources, and -1 for target rows.
 
     Examples
     --------
@@ -44,7 +57,7 @@ def stack_domains(
     >>> y.tolist(), sample_domain.tolist()
     ([0.0, 1.0, nan], [1, 1, -1])
     """
-    parts = [(*_labeled_part("source", source), SOURCE)]
+    parts = [(*_labeled_part("source", pair), SOURCE + n) for n, pair in enumerate(_pairs(source))]
     if target is not None:
         parts.append((*_labeled_part("target", target), TARGET))
     for rows, domain in ((unlabeled, TARGET), (source_unlabeled, SOURCE)):
@@ -52,11 +65,27 @@ def stack_domains(
             rows = _sized(rows)
             parts.append((rows, np.full(count_rows(rows), None), domain))
     blocks, labels, domains = zip(*parts, strict=True)
-    return (
-        concatenate_rows(blocks),
-        _with_missing_labels(np.concatenate([part.astype(object) for part in labels])),
-        np.repeat(domains, [len(part) for part in labels]),
-    )
+    X, y = concatenate_rows(blocks), np.concatenate([part.astype(object) for part in labels])
+    # Numbers for token lists are tags, even where all sentences are of one length.
+    is_tagged = len(getattr(X, "shape", ())) < 2 and len(X) and not isinstance(X[0], str)
+    matrix = None if is_tagged else label_matrix(y)
+    y = _with_missing_labels(y) if matrix is None else matrix
+    return X, y, np.repeat(domains, [len(part) for part in labels])
+
+
+def _pairs(source: Any) -> Sequence:
+    """The sources, if a list of them is given, and otherwise the one."""
+
+    def is_pair(part: Any) -> bool:
+        if not isinstance(part, tuple | list) or len(part) != 2:
+            return False
+        return all(hasattr(side, "__len__") and not isinstance(side, str) for side in part)
+
+    if not isinstance(source, tuple | list) or not source or not all(map(is_pair, source)):
+        return [source]
+    # Two rows of tokens or numbers with their tags look the same, but hold no tuples.
+    holds_tuples = all(isinstance(part, tuple) for part in source)
+    return source if holds_tuples or len(source) != 2 or isinstance(source, list) else [source]
 
 
 def concatenate_rows(blocks: Sequence) -> Any:
@@ -93,6 +122,7 @@ def is_numeric_matrix(block: Any) -> bool:
 def _sized(rows: Any) -> Any:
     if isinstance(rows, Mapping):
         raise ValueError("Give the rows as a list or an array, not as a dict.")
+    rows = plain_column(rows)
     return rows if hasattr(rows, "shape") or hasattr(rows, "__len__") else list(rows)
 
 
@@ -108,8 +138,12 @@ def _with_missing_labels(labels: np.ndarray) -> np.ndarray:
     known = has_label(labels)
     labels[~known] = None
     numeric = int | float | np.integer | np.floating | np.bool_
-    if not all(issubclass(kind, numeric) for kind in set(map(type, labels[known]))):
+    kinds = set(map(type, labels[known]))
+    if not all(issubclass(kind, numeric) for kind in kinds):
         return labels
     floats = labels.astype(float)
-    # Floats would merge neighbouring integers from 2**53 up.
-    return floats if np.abs(floats[known]).max(initial=0) < 2**53 else labels
+    if np.abs(floats[known]).max(initial=0) >= 2**53:  # floats would merge neighbouring integers
+        return labels
+    if any(issubclass(kind, float | np.floating) for kind in kinds):
+        return floats
+    return floats.view(BooleanLabels if kinds <= {bool, np.bool_} else IntegerLabels)

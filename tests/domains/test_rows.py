@@ -104,3 +104,23 @@ def test_a_one_column_frame_holds_class_labels():
 def test_a_dict_is_not_taken_for_its_keys():
     with pytest.raises(ValueError, match="dict"):
         stack_domains(source=(["x"], ["a"]), unlabeled={"text": ["y", "z"]})
+
+
+def test_a_list_of_sources_numbers_them():
+    X, y, domains = stack_domains(
+        source=[(["a", "b"], [1, 2]), (["c", "d"], [2, 1])], unlabeled=["e"]
+    )
+    assert (X.tolist(), y[:4].tolist()) == (list("abcde"), [1, 2, 2, 1])
+    assert domains.tolist() == [1, 1, 2, 2, -1]
+
+
+@pytest.mark.parametrize("kind", [list, np.array, pd.DataFrame, sparse.csr_matrix])
+def test_several_labels_a_row_keep_their_shape(kind):
+    _, y, _ = stack_domains(source=(["a", "b"], kind([[1, 0], [1, 1]])), unlabeled=["c"])
+    np.testing.assert_array_equal(y, [[1, 0], [1, 1], [np.nan, np.nan]])
+    assert row_roles(y).labeled.tolist() == [True, True, False]
+
+
+def test_numbers_for_tokens_stay_tag_lists():
+    _, y, _ = stack_domains(source=([["a", "b"]] * 3, [[0, 1]] * 3), unlabeled=[["c"]])
+    assert y.tolist() == [[0, 1]] * 3 + [None]
