@@ -29,9 +29,11 @@ _NAMES_BY_PACKAGE = {
         "EMNaiveBayes",
         "MCLClassifier",
         "NaiveBayesRidge",
+        "NaiveBayesSVM",
         "PivotProjector",
         "SelfTrainer",
         "TextVectorizer",
+        "explain",
     ],
     "tag": [
         "AdaptiveTagger",

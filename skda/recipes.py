@@ -17,7 +17,8 @@ def make_classifier(
 ) -> DomainPipeline:
     """The best default for classifying raw text in a new domain, unfitted.
 
-    It self-trains a linear model of 1- to 3-grams on the unlabelled rows, and works without any.
+    It self-trains a linear SVM of word and character n-grams on the unlabelled rows, and works
+    without any. A 2-D ``y`` of 0 and 1 makes it a multi-label classifier.
     The steps are named ``words`` and ``classifier``.
 
     Parameters
@@ -45,9 +46,12 @@ def make_classifier(
         punctuation=True,
         opening=6,
         prefix=5,
+        characters=5,
+        by_length=True,
+        hide_rare=True,
     )
     classifier = skda.SelfTrainer(
-        skda.NaiveBayesRidge(),
+        skda.NaiveBayesSVM(),
         target_prior=target_prior,
         class_weight=class_weight,
         random_state=random_state,

@@ -1,9 +1,11 @@
 """Text classifiers that learn from raw target text."""
 
 from skda.classify.base import accuracy, read_rows
+from skda.classify.explanation import explain
 from skda.classify.linear.mcl import MCLClassifier
 from skda.classify.linear.naive_bayes import EMNaiveBayes
 from skda.classify.linear.ridge import NaiveBayesRidge
+from skda.classify.linear.svm import NaiveBayesSVM
 from skda.classify.pivots import PivotProjector
 from skda.classify.self_training.calibration import fit_calibration
 from skda.classify.self_training.self_trainer import SelfTrainer
@@ -15,12 +17,14 @@ __all__ = [
     "EMNaiveBayes",
     "MCLClassifier",
     "NaiveBayesRidge",
+    "NaiveBayesSVM",
     "PivotProjector",
     "SelfTrainer",
     "TextVectorizer",
     "accuracy",
     "checked_texts",
     "density_ratio",
+    "explain",
     "fit_calibration",
     "read_rows",
 ]

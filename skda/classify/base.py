@@ -1,5 +1,6 @@
 """What the classifiers share: checked input, coded labels and linear prediction."""
 
+import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,10 +49,35 @@ def read_rows(X: Any, y: Any, sample_weight: Any, sample_domain: Any) -> Rows:
     classes, known_codes = _encode_classes(labels[labeled])
     codes = np.full(len(labels), -1)
     codes[labeled] = known_codes
+    if sample_domain is not None:
+        _check_shared_classes(classes, known_codes, np.asarray(sample_domain)[labeled])
     weights = row_weights(sample_weight, len(labels), "sample_weight")
     if not weights[labeled].any():
         raise ValueError("Every labelled row has zero sample_weight.")
     return Rows(classes, codes, target, weights)
+
+
+def _check_shared_classes(classes: np.ndarray, codes: np.ndarray, domains: np.ndarray) -> None:
+    """Refuse domains that seem to name the same classes in different ways."""
+    domains = np.maximum(domains, -1)
+    found = {domain: set(codes[domains == domain].tolist()) for domain in np.unique(domains)}
+    for domain, own in found.items():
+        others = set().union(*(theirs for key, theirs in found.items() if key != domain))
+        # A source may add classes of its own, and a target may lack some and add some.
+        is_like = len(own) == len(others) or (domain < 0 and not own & others)
+        if len(own) < 2 or not others or not is_like or own == others:
+            continue
+        ours, theirs = (classes[sorted(side)[:5]].tolist() for side in (own - others, others - own))
+        name = "The target" if domain < 0 else f"Source {domain}"
+        problem = (
+            f"{name} has the labels {ours} where the other rows have {theirs}. If they mean the "
+            "same, name them alike. If they are other classes, give those rows in one source."
+        )
+        if not own & others:
+            raise ValueError(problem)
+        if len(own) <= 3:
+            warnings.warn(problem, stacklevel=4)
+            return
 
 
 def _encode_classes(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from skda.cli import options
+from skda.cli.classifier.predict import is_multi_label, predicted_labels
 from skda.cli.console import working_on
 from skda.cli.models import load_model, marks_entities, tags_of
 from skda.cli.reading import Reader
@@ -39,14 +40,16 @@ def evaluate(
     """Score MODEL on the labelled FILE, with 95% intervals."""
     from skda import report
 
-    reader = Reader(**reading)
     paths = [model, *filter(None, [against])]
     models, tokenizers = zip(*map(load_model, paths), strict=True)
     if len({tokenizer is None for tokenizer in tokenizers}) > 1:
         raise InputError(
             paths[1], "compare a classifier with a classifier, a tagger with a tagger."
         )
-    is_tagging = tokenizers[0] is not None
+    is_tagging, has_sets = tokenizers[0] is not None, is_multi_label(models[0])
+    if is_multi_label(models[-1]) != has_sets:
+        raise InputError(paths[1], "compare a multi-label model with another, or neither.")
+    reader = Reader(**reading, multi_label=has_sets)
     labels = Labels(reader.open(file), reader, reader.tag_column) if is_tagging else None
     if labels and labels.has_documents:
         sides = entity_sides(models, tokenizers, paths, labels)
@@ -59,10 +62,15 @@ def evaluate(
     sides = [y]
     for path, predictor in zip(paths, models, strict=True):
         with working_on(path):
-            sides.append(predictor.predict(X).tolist())
+            sides.append(predicted_labels(predictor, X))
     spell = _speller(known)
-    sides = [[list(map(spell, row)) if is_tagging else spell(row) for row in y] for y in sides]
-    found = set(chain.from_iterable(sides[0]) if is_tagging else sides[0]) - {None}
+    if is_tagging or has_sets:
+        kind = set if has_sets else list
+        sides = [[row if row is None else kind(map(spell, row)) for row in y] for y in sides]
+        found = set(chain.from_iterable(filter(None, sides[0]))) - {None}
+    else:
+        sides = [list(map(spell, y)) for y in sides]
+        found = set(sides[0]) - {None}
     _check_labels(file, sorted(found), known, is_tagging)
     _print(report.evaluate(*sides, random_state=seed), as_json)
 

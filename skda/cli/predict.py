@@ -24,6 +24,7 @@ from skda.io import (
 @click.argument("file", type=options.FILE)
 @options.output("OUT", required=False)
 @click.option("--probabilities", is_flag=True, help="Add each class's probability.")
+@click.option("--explain", is_flag=True, help="Add the terms that decided each class.")
 @click.option(
     "--format",
     "output_form",
@@ -46,6 +47,7 @@ def predict(
     file: str,
     output: str,
     probabilities: bool,
+    explain: bool,
     output_form: str | None,
     min_confidence: float | None,
     **reading: Any,
@@ -62,6 +64,8 @@ def predict(
     form = output_form or form_of_name(output)
     if probabilities and (tokenizer is not None or not hasattr(predictor, "predict_proba")):
         raise MistakeError(f"{model}: it gives no class probabilities. Leave out --probabilities.")
+    if explain and tokenizer is not None:
+        raise MistakeError(f"{model}: only a classifier can explain. Leave out --explain.")
     if tokenizer is None and (form in ANNOTATION_FORMS or min_confidence is not None):
         option = f"--format {form}" if min_confidence is None else "--min-confidence"
         raise MistakeError(
@@ -70,6 +74,8 @@ def predict(
     with working_on(model):
         if tokenizer is None:
             documents = Documents(source, reader.layout, labeled=False)
-            classify(predictor, documents, probabilities, output, form)
+            classify(
+                predictor, documents, output, form, probabilities=probabilities, explain=explain
+            )
         else:
             tag(predictor, tokenizer, source, reader, output, form, min_confidence)

@@ -42,6 +42,8 @@ def score_tables(result: dict) -> Iterator[str]:
             for label, row in result["per_class"].items()
         ),
     )
+    if "confusion" not in result:
+        return
     labels, counts = result["confusion"].values()
     rows = list(zip(labels, counts, strict=True))
     if len(labels) <= _WIDEST_CONFUSION:

@@ -20,7 +20,6 @@ other_files = options.together(
         help="Raw source text; may be repeated.",
     ),
 )
-training_files = options.together(click.argument("labeled", type=options.FILE), other_files)
 neural_options = options.together(
     click.option("--encoder", metavar="NAME", help="A name on the Hugging Face hub, or a folder."),
     click.option("--revision", metavar="COMMIT", help="The encoder's branch, tag or commit."),

@@ -3,7 +3,13 @@
 from skda._lazy import on_first_use
 from skda.metrics.entities import entity_outcomes
 from skda.metrics.intervals import score_with_interval
-from skda.metrics.outcomes import Outcomes, code_sides, label_outcomes, span_outcomes
+from skda.metrics.outcomes import (
+    Outcomes,
+    code_sides,
+    label_outcomes,
+    label_set_outcomes,
+    span_outcomes,
+)
 from skda.metrics.scores import label_scores, macro_f1, micro_accuracy, micro_f1
 from skda.metrics.tagging import span_f1, span_report, tagging_score, token_accuracy
 
@@ -13,6 +19,7 @@ __all__ = [
     "entity_outcomes",
     "label_outcomes",
     "label_scores",
+    "label_set_outcomes",
     "macro_f1",
     "micro_accuracy",
     "micro_f1",

@@ -60,6 +60,16 @@ def label_outcomes(sides: Sequence[Corpus]) -> Outcomes:
     return Outcomes(list(map(str, labels)), len(sides[0]), rows, truth, guesses)
 
 
+def label_set_outcomes(sides: Sequence[Sequence]) -> Outcomes:
+    """The outcomes of each label that any side gives a row; ``sides`` starts with the truth."""
+    cells = [{(i, str(label)) for i, row in enumerate(y) for label in row or ()} for y in sides]
+    given = sorted(set().union(*cells))
+    labels = sorted({label for _, label in given})
+    codes = look_up([label for _, label in given], index_of(labels))
+    truth, *guesses = (np.where([cell in side for cell in given], codes, UNKNOWN) for side in cells)
+    return Outcomes(labels, len(sides[0]), np.array([i for i, _ in given], int), truth, guesses)
+
+
 def span_outcomes(sides: Sequence[Corpus], strict_scheme: str | None = None) -> Outcomes:
     """The outcomes of each stretch of tokens with known tags that any side marks as a span."""
     unknown, offsets = sides[0].ids == UNKNOWN, sides[0].offsets

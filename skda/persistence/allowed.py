@@ -12,7 +12,7 @@ from skda.persistence.names import CLASS_PATHS
 # These hold nothing but other estimators, so they outlive scikit-learn's versions.
 _CONTAINERS = {"Pipeline": "sklearn.pipeline", "FrozenEstimator": "sklearn.frozen"}
 _SKLEARN_PACKAGES = set(sklearn.__all__) - {"datasets", "experimental", "externals"}
-_SKLEARN_HELPERS = {"_CalibratedClassifier", "KFold", "StratifiedKFold"}
+_SKLEARN_HELPERS = {"_CalibratedClassifier", "_CurveScorer", "_Scorer", "KFold", "StratifiedKFold"}
 _SKLEARN_COMPILED = {"Tree"}
 _SKLEARN_FUNCTIONS = {"chi2", "f_classif", "mutual_info_classif"}
 _PLAIN_TYPES = {
@@ -86,6 +86,8 @@ def find_constant(name: str) -> Any:
         return _PLAIN_TYPES[name]
     if name in _SKLEARN_FUNCTIONS:
         return getattr(import_module("sklearn.feature_selection"), name)
+    if name.endswith("_score") and name in (metrics := import_module("sklearn.metrics")).__all__:
+        return getattr(metrics, name)
     if isinstance(function := vars(np).get(name), np.ufunc):
         return function
     raise NotAllowedError(name)

@@ -60,3 +60,15 @@ def _choose_source_weight(state: State) -> None:
     state["source_weight"] = "auto"  # it weighed sentences, and only ``fit`` reads it
     if "crf_" in state:
         state |= {"cv_results_": [], "surface_": {}}
+
+
+@migration("TextVectorizer", to_format=2)
+def _keep_terms_as_they_were(state: State) -> None:
+    if "keys_" in state:
+        state.update(merges_i_=False, characters_=0, weights_=None)
+
+
+@migration("SelfTrainer", to_format=2)
+def _blend_no_supervised_model(state: State) -> None:
+    if "offsets_" in state:
+        state.update(supervised_=None, supervised_weight_=0.0)

@@ -13,6 +13,8 @@ CLASS_PATHS = {
     "EMNaiveBayes": "skda.classify.EMNaiveBayes",
     "MCLClassifier": "skda.classify.MCLClassifier",
     "NaiveBayesRidge": "skda.classify.NaiveBayesRidge",
+    "NaiveBayesSVM": "skda.classify.NaiveBayesSVM",
+    "BinaryRelevance": "skda.classify.self_training.multi_label.BinaryRelevance",
     "PivotProjector": "skda.classify.PivotProjector",
     "SelfTrainer": "skda.classify.SelfTrainer",
     "TextVectorizer": "skda.classify.TextVectorizer",

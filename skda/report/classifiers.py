@@ -133,7 +133,7 @@ class ClassifierStudy(Study):
 
 def _sway(model: Any, words: np.ndarray) -> np.ndarray:
     """How far each word alone moves each class's log probability, in standard deviations."""
-    logs = np.log(np.maximum(model.predict_proba(["", *words]), 1e-12))
-    moved = logs[1:] - logs[0]
+    logs = np.log(np.maximum(model.predict_proba(list(words)), 1e-12))
+    moved = logs - np.median(logs, axis=0)  # from those of a typical word
     moved -= moved.mean(axis=1, keepdims=True)
     return moved / max(moved.std(), 1e-9)

@@ -26,9 +26,9 @@ def discover():
 
 
 def expected_failures(estimator):
-    if not isinstance(estimator, classify.SelfTrainer):
+    if not isinstance(estimator, classify.SelfTrainer | classify.NaiveBayesSVM):
         return {}
-    reason = "Copies of a row can fall in different folds, but a weighted row falls in one."
+    reason = "Copies of a row fall in other folds, or are visited in another order, than one row."
     return {f"check_sample_weight_equivalence_on_{x}_data": reason for x in ("dense", "sparse")}
 
 

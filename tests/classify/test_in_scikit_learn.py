@@ -1,14 +1,20 @@
 """The traps of adapting to a domain inside scikit-learn, and bad input."""
 
+import pickle
 import subprocess
 import sys
 
 import numpy as np
 import pandas as pd
+import polars
+import pyarrow
 import pytest
+from sklearn import config_context
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, cross_validate
+from sklearn.metrics import fbeta_score, make_scorer
+from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV, cross_validate
 from sklearn.pipeline import Pipeline, make_pipeline
 
 import skda
@@ -18,6 +24,7 @@ CLASSIFIERS = [
     skda.MCLClassifier(),
     skda.EMNaiveBayes(),
     NaiveBayesRidge(),
+    skda.NaiveBayesSVM(),
     skda.DensityRatioWeighter(skda.MCLClassifier()),
     skda.DensityRatioWeighter(LogisticRegression()),
     skda.PivotProjector(LogisticRegression()),
@@ -139,3 +146,39 @@ def test_a_target_scorer_picks_the_weighting_that_source_validation_rejects(seed
         for scoring in (None, skda.importance_weighted_scorer(target))
     )
     assert on_source.score(target, truth) < 0.5 < 0.85 < weighted.score(target, truth)
+
+
+@pytest.mark.parametrize("kind", [bool, int, float])
+def test_predictions_have_the_labels_own_type_after_a_search(reviews, kind):
+    texts, labels = reviews("b", 60)
+    X, y, _ = skda.stack_domains(source=(texts, labels.astype(kind)), unlabeled=reviews("k", 9)[0])
+    grid, folds = {"classifier__n_rounds": [1]}, skda.DomainSplit(2)
+    search = GridSearchCV(skda.make_classifier(), grid, cv=folds, scoring="f1")
+    search.fit(X, pickle.loads(pickle.dumps(y)))
+    assert search.predict(texts).dtype == search.classes_.dtype == kind
+    assert search.best_score_ > 0.6
+
+
+@pytest.mark.parametrize("column", [polars.Series, pyarrow.array, pd.Series])
+def test_columns_of_any_data_frame_library(reviews, column):
+    (texts, labels), raw = reviews("b", 60), reviews("k", 30)[0]
+    expected = skda.make_classifier().fit(texts + raw, [*labels, *[None] * 30]).predict(raw)
+    parts = {"source": (column(texts), column(labels)), "unlabeled": column(raw)}
+    found = skda.make_classifier().fit(*skda.stack_domains(**parts)).predict(column(raw))
+    np.testing.assert_array_equal(found, expected, strict=True)
+
+
+def test_pandas_output_leaves_the_recipe_alone(stacked):
+    expected = skda.make_classifier().fit(*stacked).predict_proba(stacked[0])
+    with config_context(transform_output="pandas"):
+        model = skda.make_classifier().set_output(transform="pandas").fit(*stacked)
+        np.testing.assert_array_equal(model.predict_proba(stacked[0]), expected)
+
+
+@pytest.mark.parametrize("scoring", ["balanced_accuracy", make_scorer(fbeta_score, beta=2)])
+def test_a_tuned_threshold_is_saved(reviews, stacked, scoring, tmp_path):
+    frozen = FrozenEstimator(skda.make_classifier().fit(*stacked))
+    tuned = TunedThresholdClassifierCV(frozen, scoring=scoring, cv="prefit", refit=False)
+    texts, labels = reviews("k", 80, (0.8, 0.2), seed=1)
+    skda.save(tuned.fit(texts, labels), tmp_path / "model")
+    assert skda.load(tmp_path / "model").predict(texts).tolist() == tuned.predict(texts).tolist()

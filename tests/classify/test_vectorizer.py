@@ -122,3 +122,42 @@ def test_counts_hold_where_rows_times_terms_pass_32_bits():
     columns, starts = np.int32([7, 2**31 - 2, 7, 3, 3, 0]), np.int32([0, 3, 3, 3, 6])
     found = count_columns(columns, starts, 2**31 - 1, binary=False)
     assert [part.tolist() for part in found] == [[7, 2**31 - 2, 0, 3], [2, 1, 1, 2], [2, 0, 0, 2]]
+
+
+def test_character_ngrams_are_scikit_learns():
+    texts = ["Well-made  pan,\tand CHEAP", "so", "naïve 好刀"]
+    theirs = CountVectorizer(analyzer="char_wb", ngram_range=(2, 5)).build_analyzer()
+    for text in texts:
+        found = {t[1:-1]: n for t, n in terms(text, characters=5).items() if t.startswith("'")}
+        assert found == Counter(theirs(text))
+
+
+def test_character_ngrams_hold_no_number_and_stop_in_a_long_text():
+    found = terms("call 4111", characters=5)
+    assert {"4111", "'0000 '"} <= set(found) and "'41'" not in found
+    found = terms(f"{'a ' * 300}zebra", characters=5)
+    assert "zebra" in found and "'ze'" not in found
+
+
+def test_phrases_count_for_more_and_characters_for_less_as_a_text_grows():
+    options = {"ngram_range": (1, 2), "characters": 2, "binary": True, "by_length": True}
+    for length, phrase, characters in [(5, 0.5, 0.5), (250, 0.75, 0.25), (700, 1, 0)]:
+        found = terms("so so".ljust(length), **options)
+        assert [found["so"], found["so so"], found["'so'"]] == pytest.approx(
+            [1, phrase, characters]
+        )
+
+
+def test_turkish_capitals_match_their_small_letters():
+    assert terms("İYİ KIRIK") == terms("iyi kırık")
+
+
+def test_a_term_of_one_text_counts_but_is_not_quoted():
+    texts = ["write to ana@example.org", "write soon"]
+    plain, hiding = (TextVectorizer((1, 2), characters=4, hide_rare=h) for h in (False, True))
+    products = [(X := words.fit_transform(texts)) @ X.T for words in (plain, hiding)]
+    assert (products[0] != products[1]).nnz == 0
+    assert "write" in hiding.terms_
+    assert "exam" in plain.terms_ and "exam" not in hiding.terms_
+    columns, words = hiding.locate("example")
+    assert (set(columns), set(words)) == (set(hiding.transform(["example"]).indices), {"example"})

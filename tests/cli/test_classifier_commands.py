@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import math
 import tracemalloc
 from importlib import import_module
 
@@ -128,3 +129,37 @@ def test_a_known_class_mix(run, tmp_path):
 def test_report(run, classifier):
     page = run("report", "data/books.csv", "data/kitchen.txt", "--model", classifier, "-o", "-")
     assert "160 labelled source texts and 300 target texts" in page.stdout
+
+
+def test_explanations_add_up_to_the_log_odds(run, classifier):
+    printed = run("predict", classifier, "-", "--explain", "--probabilities", input=BAD).stdout
+    _, (label, chance, _, explanation) = rows_of(printed, delimiter="\t")
+    odds = math.exp(sum(float(term.split()[-1]) for term in explanation.split("; ")))
+    assert label == "negative" and "(other terms)" in explanation
+    assert odds / (1 + odds) == pytest.approx(float(chance), abs=0.01)
+
+
+def test_several_labels_a_row(run, file, tmp_path):
+    rows = 'late parcel,late\nwrong price,price\n"late, and a wrong price","late,price"\nhello,\n'
+    labeled, model = file("tickets.csv", "text,label\n" + rows * 5), tmp_path / "model"
+    assert "--multi-label" in run("train", "classifier", labeled, "-o", model, status=2).stderr
+    run("train", "classifier", labeled, "--multi-label", "-o", model)
+    texts = "late parcel and wrong price\nhello\n"
+    assert run("predict", model, "-", input=texts).stdout == "late,price\n\n"
+    printed = run("predict", model, "-", "--format", "jsonl", "--explain", input=texts).stdout
+    assert [json.loads(row)["prediction"] for row in printed.splitlines()] == [
+        ["late", "price"],
+        [],
+    ]
+    test = file("test.csv", 'text,label\nlate parcel,"late,price"\nhello,\nwrong price,price\n')
+    result = json.loads(run("evaluate", model, test, "--json").stdout)
+    assert (result["accuracy"], result["f1"]) == pytest.approx((2 / 3, 0.8))
+    assert "micro F1" in run("evaluate", model, test).stdout
+
+
+def test_several_sources_must_name_their_classes_alike(run, file, tmp_path):
+    train = ["train", "classifier", "data/books.csv", "-o", tmp_path / "model"]
+    run(*train, file("films.csv", f"text,label\n{GOOD},Positive\n{BAD},Negative\n"))
+    assert skda.load(tmp_path / "model").classes_.tolist() == ["negative", "positive"]
+    numbered = file("toys.csv", f"text,label\n{GOOD},1\n{BAD},0\n")
+    assert "name them alike" in run(*train, "--target", numbered, status=2).stderr

@@ -6,7 +6,9 @@ import numpy as np
 from scipy import optimize
 from scipy.special import log_softmax, softmax
 
-_LEAST_GAIN = 1e-10
+_LEAST_GAIN, _MOST_STEPS = 1e-7, 100
+# Among more classes, any two hardly compete, so the Hessian is nearly diagonal.
+_MOST_COUPLED_CLASSES = 128
 
 
 class Calibration(NamedTuple):
@@ -62,34 +64,38 @@ def offsets_for_mix(logits: np.ndarray, mix: np.ndarray, firmness: float = np.in
     # Newton's method; on a small pool, scipy's solvers would cost more than the classifiers do.
     offsets = np.zeros(len(mix))
     value, chances = loss(offsets)
-    while True:
+    for _ in range(_MOST_STEPS):
         shares = chances.mean(axis=0)
         gradient = shares - mix + precision * offsets
-        hessian = np.diag(shares + precision) - chances.T @ chances / len(chances)
-        step = np.linalg.solve(hessian, gradient)
+        if len(mix) > _MOST_COUPLED_CLASSES:
+            step = gradient / (shares - (chances**2).mean(axis=0) + precision)
+        else:
+            hessian = np.diag(shares + precision) - chances.T @ chances / len(chances)
+            step = np.linalg.solve(hessian, gradient)
         while step @ gradient > _LEAST_GAIN and (trial := loss(offsets - step))[0] >= value:
             step /= 2
         if not step @ gradient > _LEAST_GAIN:
-            return offsets
+            break
         offsets, (value, chances) = offsets - step, trial
+    return offsets
 
 
-def sharpness(scores: np.ndarray) -> float:
-    """The slope that makes a typical row's class nearly certain, whatever the model's scale."""
-    spread = (scores - scores.mean(axis=0)).std()
-    return 2 / spread if spread > 1e-9 else 1.0
+def spread(scores: np.ndarray) -> float:
+    """The standard deviation of the scores about each class's mean; 1 if they are all alike."""
+    deviation = float((scores - scores.mean(axis=0)).std())
+    return deviation if deviation > 1e-6 else 1.0
 
 
 def sharpened(scores: np.ndarray) -> np.ndarray:
-    """The scores as logits of that slope."""
-    return sharpness(scores) * scores
+    """The scores as logits under which a typical row's class is nearly certain."""
+    return 2 / spread(scores) * scores
 
 
-def agreement(scores: np.ndarray, others: np.ndarray) -> float:
-    """The correlation of two models' scores for the same rows, from 0.1 to 1."""
+def correlation(scores: np.ndarray, others: np.ndarray) -> float:
+    """Of two sets of scores for the same rows; 1 if either has no spread."""
     first, second = scores - scores.mean(axis=0), others - others.mean(axis=0)
     norms = np.linalg.norm(first) * np.linalg.norm(second)
-    return float(np.clip(np.vdot(first, second) / norms, 0.1, 1)) if norms > 1e-9 else 1.0
+    return float(np.vdot(first, second) / norms) if norms > 1e-9 else 1.0
 
 
 def predicted_mix(scores: np.ndarray) -> np.ndarray:

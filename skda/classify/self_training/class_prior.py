@@ -10,6 +10,8 @@ _DOMAIN_NOISE = 0.07
 # Classifiers err, so predictions follow only part of a change of mix.
 _GAIN = 1.5
 _HALF_TRUSTED_ROWS = 300
+# The round trip can overshoot, and a class that is starved of pseudo-labels does not recover.
+_FORWARD_SAY, _EVENING = 0.3, 0.9
 # The round trip's typical error in one class's share.
 _PRIOR_SD = 0.1
 
@@ -41,7 +43,9 @@ def round_trip_mix(
     reach = 2.5 * (forward - source_mix)
     mix = source_mix + np.clip(change, np.minimum(reach, 0), np.maximum(reach, 0))
     mix += (forward - mix) / (1 + (n_rows / _HALF_TRUSTED_ROWS) ** 2)
-    return _on_simplex(mix, np.minimum(forward / 1.75, source_mix))
+    mix = _on_simplex(mix, np.minimum(forward / 1.75, source_mix))
+    mix = (_FORWARD_SAY * forward + (1 - _FORWARD_SAY) * mix) ** _EVENING
+    return mix / mix.sum()
 
 
 def refine_mix(

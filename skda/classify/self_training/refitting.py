@@ -1,14 +1,17 @@
 """Fitting one classifier many times over, on other labels for the same rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.base import clone
 
 from skda._threads import thread_count, thread_map
 from skda.classify.base import Rows, class_scores
-from skda.classify.linear.ridge import NaiveBayesRidge, RidgeRefits
+from skda.classify.linear.ridge import NaiveBayesRidge
+from skda.classify.linear.scaled import QuickRefits, ScaledClassifier
+from skda.classify.linear.svm import NaiveBayesSVM
 from skda.corpus import object_array
 from skda.domains import call_inner, domain_signs, fit_inner, take_rows, takes_parameter
 
@@ -37,9 +40,11 @@ class Labeling(NamedTuple):
         codes = np.append(np.cumsum(seen) - 1, -1)[self.codes]
         return Rows(classes[seen], codes, target, self.weights)
 
-    def balanced(self, n_classes: int) -> "Labeling":
-        """The same labels, weighted so that every class counts alike."""
-        factors = np.count_nonzero(self.codes >= 0) / n_classes / self.class_totals(n_classes)
+    def balanced(self, n_classes: int, power: float = 1.0) -> "Labeling":
+        """The same labels and total weight, with every class counting alike if ``power`` is 1."""
+        totals = self.class_totals(n_classes)
+        factors = (totals + 1) ** -power
+        factors *= totals.sum() / (factors @ totals)
         return Labeling(self.codes, self.weights * np.append(factors, 1)[self.codes])
 
 
@@ -49,11 +54,14 @@ class Refitter:
 
     estimator: Any
     X: Any
-    classes: np.ndarray
-    target: np.ndarray
+    rows: Rows
     n_folds: int
     random: np.random.RandomState
     n_jobs: int | None
+
+    @property
+    def classes(self) -> np.ndarray:
+        return self.rows.classes
 
     def labels(self, codes: np.ndarray) -> np.ndarray:
         return object_array([*self.classes.tolist(), None])[codes]
@@ -64,7 +72,7 @@ class Refitter:
             self.estimator,
             self.X,
             self.labels(labeling.codes),
-            domain_signs(self.target),
+            domain_signs(self.rows.target),
             sample_weight=labeling.weights if weighted else None,
         )
 
@@ -72,10 +80,10 @@ class Refitter:
         """Some rows' scores under a model of the labelling."""
         if np.count_nonzero(labeling.class_totals(len(self.classes)) > 1e-9) < 2:
             return np.zeros((len(rows), len(self.classes)))
-        if self._ridge is not None:
-            given = labeling.as_rows(self.classes, self.target)
-            return _centred(self._ridge.scores(given, rows), given.classes, self.classes)
-        domains = domain_signs(self.target[rows])
+        if self._quick is not None:
+            given = labeling.as_rows(self.classes, self.rows.target)
+            return _centred(self._quick.scores(given, rows), given.classes, self.classes)
+        domains = domain_signs(self.rows.target[rows])
         return centred_scores(self.fit(labeling), take_rows(self.X, rows), self.classes, domains)
 
     def held_out_scores(self, labeling: Labeling, rows: np.ndarray) -> np.ndarray:
@@ -90,15 +98,25 @@ class Refitter:
         scores[np.concatenate(folds)] = np.concatenate(parts)
         return scores
 
+    def reversed(self, target: np.ndarray) -> "Refitter":
+        """The same, with other rows for the target."""
+        return replace(self, rows=self.rows._replace(target=target))
+
+    def with_scaling(self, **powers: float) -> "Refitter":
+        """The same, with terms scaled in another way if the classifier scales them."""
+        if not isinstance(self.estimator, ScaledClassifier):
+            return self
+        return replace(self, estimator=clone(self.estimator).set_params(**powers))
+
     @cached_property
-    def _ridge(self) -> RidgeRefits | None:
-        is_ridge = type(self.estimator) is NaiveBayesRidge  # a subclass may have its own fit
-        return RidgeRefits(self.estimator, self.X) if is_ridge else None
+    def _quick(self) -> QuickRefits | None:
+        is_own = type(self.estimator) in (NaiveBayesRidge, NaiveBayesSVM)  # not a subclass's fit
+        return QuickRefits(self.estimator, self.X, self.rows) if is_own else None
 
     @cached_property
     def _n_threads(self) -> int:
         n_threads = thread_count(self.n_jobs)
-        return 1 if self._ridge and self._ridge.X.nnz < _ENTRIES_FOR_THREADS else n_threads
+        return 1 if self._quick and self._quick.X.nnz < _ENTRIES_FOR_THREADS else n_threads
 
 
 def centred_scores(model: Any, X: Any, classes: np.ndarray, sample_domain: Any) -> np.ndarray:

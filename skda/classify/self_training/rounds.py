@@ -1,125 +1,207 @@
-"""The rounds of self-training: from given labels to inferred ones, and a calibration."""
-
-from dataclasses import replace
+"""The rounds of self-training: from given labels to pseudo-labels, and a calibration."""
 
 import numpy as np
 from scipy.special import softmax
 
 from skda._progress import progress
-from skda.classify.base import Rows
+from skda.classify.base import best_classes
 from skda.classify.self_training.calibration import (
     Calibration,
-    agreement,
+    correlation,
     fit_calibration,
     offsets_for_mix,
     predicted_mix,
     sharpened,
-    sharpness,
+    spread,
 )
-from skda.classify.self_training.class_prior import refine_mix, round_trip_mix
+from skda.classify.self_training.class_prior import round_trip_mix
 from skda.classify.self_training.refitting import Labeling, Refitter
+from skda.classify.self_training.target_sample import TargetSample
 
 # Fewer unlabelled rows than this say nothing of use about the target.
 _SMALLEST_POOL = 20
+# Nor do fewer than this for each class teach a word.
+_FEWEST_ROWS_A_CLASS = 3
 # A pool of this size is half trusted to have the class mix of the whole target.
 _HALF_TRUSTED_POOL = 100
-# An estimated mix may be missed by one point for each two logits of offset that it needs.
-_ESTIMATE_FIRMNESS = 200.0
+# Rows times classes. Beyond it a sample of the rows is scored, which bounds time and memory.
+_MOST_SCORES = 2**21
+# How far an estimated mix is held to, in the rounds and at the end; see ``offsets_for_mix``.
+_FIRMNESS, _FINAL_FIRMNESS = 200.0, 15.0
 # The say that the first classifier keeps in every round, against drift where the signal is weak.
-_ANCHOR = 0.2
-# The share of a rare class's handicap in the source that it still has in another domain.
-_HANDICAP_KEPT = 0.6
+_ANCHOR = 0.1
+# Classes are half balanced in training, so that a small one is learnt. Offsets undo that later.
+_BALANCE = 0.5
+_MOST_OUT_OF_SCOPE = 0.5
+_TELLING_CONTRAST = 1.5
+# A power. Held to its true share, a rare class would see many of its rows taught as another's.
+_EVENING_OF_KNOWN = 0.75
+# The supervised model's say in the result grows from none to the most as the labelled rows' own
+# logits spread less, since unsure pseudo-labels teach topics, or as more rows are of no class.
+_SUPERVISED_SAY = 0.6
+_HARD_AND_EASY, _FEW_AND_MANY_OUT_OF_SCOPE = (1.1, 1.45), (0.2, 0.4)
 
 
 class Rounds:
-    """One run of self-training. The pool is the unlabelled target rows."""
+    """One run of self-training. The pool is the unlabelled target rows.
 
-    def __init__(
-        self, refitter: Refitter, rows: Rows, target_weight: float, known_mix: np.ndarray | None
-    ) -> None:
-        self.refitter = refitter
-        self.n_classes = len(rows.classes)
-        self.labeled = np.flatnonzero(rows.labeled)
-        self.labeled_target = np.flatnonzero(rows.labeled & rows.target & (rows.weights > 0))
-        self.pool = np.flatnonzero(rows.target & ~rows.labeled & (rows.weights > 0))
-        self.given = Labeling(rows.codes, rows.weights.copy())
-        if not rows.target[self.labeled].all():
-            self.given.weights[self.labeled_target] *= target_weight
-        totals = self.given.class_totals(self.n_classes)
+    Attributes
+    ----------
+    mix : ndarray of shape (n_classes,)
+        The target's class prior, once ``run`` has settled it.
+    scores : ndarray of shape (n_rows, n_classes)
+        Held-out scores of the rows most like those to be predicted, after ``run``.
+    supervised_weight : float
+        How much of the supervised model's scores is added to the self-trained model's.
+    """
+
+    def __init__(self, refitter: Refitter, given: Labeling, known_mix: np.ndarray | None) -> None:
+        rows = refitter.rows
+        self.refitter, self.given, self.n_classes = refitter, given, len(rows.classes)
+        self.labeled = np.flatnonzero(rows.labeled & (given.weights > 0))
+        self.labeled_target = self._sample(self.labeled[rows.target[self.labeled]])
+        self.pool = self._sample(np.flatnonzero(rows.target & ~rows.labeled & (rows.weights > 0)))
+        self.checked = self._sample(self.labeled)
+        totals = given.class_totals(self.n_classes)
         self.labeled_mix = totals / totals.sum()
         self.estimates_mix = known_mix is None
         self.mix = self.labeled_mix if known_mix is None else known_mix
+        self.supervised = refitter.with_scaling(overlap_power=0)
+        self.supervised_labels = given.balanced(self.n_classes, _BALANCE)
+        self.supervised_weight = 0.0
 
     def run(self, n_rounds: int) -> tuple[Labeling, Calibration]:
         """The labels to train on, and how to calibrate a model of them."""
-        labeling, refitter = self.given, self.refitter
-        if len(self.pool) < _SMALLEST_POOL:
-            return labeling, self._calibrate(refitter.held_out_scores(labeling, self.labeled))
-        first_scores = refitter.scores(labeling.balanced(self.n_classes), self.pool)
+        labeling = self.supervised_labels
+        own = self.scores = self.refitter.held_out_scores(labeling, self.checked)
+        calibration = fit_calibration(own, *(values[self.checked] for values in self.given))
+        if len(self.pool) < max(_SMALLEST_POOL, _FEWEST_ROWS_A_CLASS * self.n_classes):
+            shares = self.labeled_mix
+            offsets = offsets_for_mix(calibration.slope * own, shares) + np.log(self.mix / shares)
+            return labeling, self._corrected(labeling, Calibration(calibration.slope, offsets))
+        first = self.refitter.scores(self.given.balanced(self.n_classes), self.pool)
         if self.estimates_mix:
-            self.mix = self._estimate_mix(first_scores)
-        for round_ in progress("Self-training", range(n_rounds), unit=" rounds"):
-            logits = sharpened(first_scores)
-            if round_:
-                latest = sharpened(refitter.held_out_scores(labeling, self.pool))
-                logits = sharpened(_ANCHOR * logits + (1 - _ANCHOR) * latest)
-            labeling = self._label_pool(logits + self._offsets_to_mix(logits))
-        held_out = refitter.held_out_scores(labeling, np.append(self.labeled, self.pool))
-        labeled_scores, scores = np.split(held_out, [len(self.labeled)])
-        calibration = self._calibrate(labeled_scores)
-        # A model is too sure of what it taught itself, the more so the further it has moved.
-        modesty = agreement(scores, first_scores) ** 1.5
-        modesty *= self._slope_on_target(modesty * calibration.logits(labeled_scores))
-        if self.estimates_mix:
-            # Softer probabilities would carry an error in the mix further into the decisions.
-            return labeling, self._match_mix(calibration, scores).scaled(modesty)
-        softer = Calibration(calibration.slope * modesty, calibration.offsets)
-        return labeling, self._match_mix(softer, scores)
+            self.mix = self._estimate_mix()
+        out_of_scope, self.scores = _share_out_of_scope(own, first), first
+        logits, stability = self._round_logits(first), 1.0
+        for _ in progress("Self-training", range(n_rounds), unit=" rounds"):
+            labeling = self._label_pool(logits, out_of_scope).balanced(self.n_classes, _BALANCE)
+            self.scores = self.refitter.held_out_scores(labeling, self.pool)
+            before, logits = logits, self._round_logits(first)
+            stability = float(np.mean(best_classes(before) == best_classes(logits)))
+        if not n_rounds:
+            self.scores = self.refitter.scores(labeling, self.pool)
+        slope = calibration.slope * stability * _trust(own, first, self.scores)
+        slope *= self._fall_back(calibration.slope * spread(own), out_of_scope)
+        if not self.estimates_mix:
+            slope = self._slope_that_finds_each_class(slope)
+        offsets = self._offsets_to_mix(slope * self.scores, self.mix, _FINAL_FIRMNESS)
+        return labeling, self._corrected(labeling, Calibration(slope, offsets))
 
-    def _label_pool(self, logits: np.ndarray) -> Labeling:
-        """Add the pool's best classes, each weighted by its lead over the runner-up."""
-        probabilities = softmax(logits, axis=1)
+    def _round_logits(self, first: np.ndarray) -> np.ndarray:
+        """The pool's latest scores, anchored to the first and moved to the mix."""
+        logits = sharpened(_ANCHOR * sharpened(first) + (1 - _ANCHOR) * sharpened(self.scores))
+        mix = self.mix if self.estimates_mix else self.mix**_EVENING_OF_KNOWN
+        return logits + self._offsets_to_mix(logits, mix / mix.sum(), _FIRMNESS)
+
+    def _fall_back(self, ease: float, out_of_scope: float) -> float:
+        """Blend the supervised model into the scores. Gives the factor that keeps their spread."""
+        if_hard = np.interp(ease, _HARD_AND_EASY, (1, 0))
+        if_stray = np.interp(out_of_scope, _FEW_AND_MANY_OUT_OF_SCOPE, (0, 1))
+        say = _SUPERVISED_SAY * float(max(if_hard, if_stray))
+        if not say:
+            return 1.0
+        own, others = self.scores, self.supervised.scores(self.supervised_labels, self.pool)
+        self.supervised_weight = say / (1 - say) * spread(own) / spread(others)
+        self.scores = own + self.supervised_weight * others
+        return spread(own) / spread(self.scores)
+
+    def _slope_that_finds_each_class(self, slope: float) -> float:
+        """Whoever gives a class's share expects about as many rows to be given that class."""
+        for _ in range(4):
+            logits = slope * self.scores
+            best = (logits + offsets_for_mix(logits, self.mix)).argmax(axis=1)
+            found = np.bincount(best, minlength=self.n_classes) + 1
+            if np.minimum(found / (self.mix * len(best)), 1).mean() > 0.85:
+                break
+            slope *= 1.4
+        return slope
+
+    def _sample(self, rows: np.ndarray) -> np.ndarray:
+        most = max(_MOST_SCORES // self.n_classes, 1000)
+        if len(rows) <= most:
+            return rows
+        return np.sort(self.refitter.random.choice(rows, most, replace=False))
+
+    def _label_pool(self, logits: np.ndarray, left_out: float = 0.0) -> Labeling:
+        """Add the pool's best classes, each weighted by its lead over the runner-up.
+
+        A share of the rows, those that are least like any class, gets no label.
+        """
+        chances, likeness = softmax(logits, axis=1), logits.max(axis=1) - logits.mean(axis=1)
         codes, weights = self.given.codes.copy(), self.given.weights.copy()
-        codes[self.pool] = probabilities.argmax(axis=1)
-        weights[self.pool] *= np.diff(np.sort(probabilities, axis=1)[:, -2:])[:, 0]
+        in_scope = likeness >= np.quantile(likeness, left_out)
+        codes[self.pool] = np.where(in_scope, chances.argmax(axis=1), -1)
+        weights[self.pool] *= np.diff(np.partition(chances, -2, axis=1)[:, -2:])[:, 0]
         return Labeling(codes, weights)
 
-    def _estimate_mix(self, scores: np.ndarray) -> np.ndarray:
-        logits = sharpened(scores)
+    def _estimate_mix(self) -> np.ndarray:
+        # The terms that mark a class most are the least disturbed by a change of domain.
+        refitter = self.refitter.with_scaling(contrast_power=_TELLING_CONTRAST)
+        balanced = self.given.balanced(self.n_classes)
+        logits = sharpened(refitter.scores(balanced, self.pool))
         unchanged = self._label_pool(logits + offsets_for_mix(logits, self.labeled_mix))
         pool_alone = unchanged.without(self.labeled).balanced(self.n_classes)
-        reverse = replace(self.refitter, target=self.given.codes >= 0)
-        back = reverse.scores(pool_alone, self.labeled)
-        # A rare class is predicted even more rarely, which would hide a change in its share.
-        own = self.refitter.held_out_scores(self.given.balanced(self.n_classes), self.labeled)
-        lift = offsets_for_mix(sharpened(own), self.labeled_mix) / sharpness(own) * _HANDICAP_KEPT
-        forward, backward = predicted_mix(scores + lift), predicted_mix(back + lift)
-        mix = round_trip_mix(self.labeled_mix, forward, backward, len(self.pool))
+        back = refitter.reversed(self.given.codes >= 0).scores(pool_alone, self.checked)
+        mixes = self.labeled_mix, predicted_mix(logits), predicted_mix(back)
+        mix = round_trip_mix(*mixes, len(self.pool))
         if not len(self.labeled_target):
             return mix
-        held_out = self.refitter.held_out_scores(
-            self.given.balanced(self.n_classes), np.append(self.labeled_target, self.pool)
-        )
-        labeled, pool = np.split(softmax(sharpened(held_out), axis=1), [len(self.labeled_target)])
-        return refine_mix(mix, pool, labeled, self.given.codes[self.labeled_target])
+        rows = np.append(self.labeled_target, self.pool)
+        logits = sharpened(self.refitter.held_out_scores(balanced, rows)) / 2
+        sample, pool = np.split(logits, [len(self.labeled_target)])
+        return TargetSample(sample, self.given.codes[self.labeled_target], pool).mix(mix)
 
-    def _offsets_to_mix(self, logits: np.ndarray) -> np.ndarray:
+    def _offsets_to_mix(self, logits: np.ndarray, mix: np.ndarray, firmness: float) -> np.ndarray:
         trust = 1 / (1 + (_HALF_TRUSTED_POOL / len(self.pool)) ** 2)
-        firmness = _ESTIMATE_FIRMNESS if self.estimates_mix else np.inf
-        return trust * offsets_for_mix(logits, self.mix, firmness)
+        offsets = offsets_for_mix(logits, mix, firmness if self.estimates_mix else np.inf)
+        return trust * offsets + (1 - trust) * (1 - _BALANCE) * np.log(mix / self.labeled_mix)
 
-    def _match_mix(self, calibration: Calibration, scores: np.ndarray) -> Calibration:
-        return calibration.shifted(self._offsets_to_mix(calibration.logits(scores)))
-
-    def _calibrate(self, labeled_scores: np.ndarray) -> Calibration:
-        codes, weights = (values[self.labeled] for values in self.given)
-        calibration = fit_calibration(labeled_scores, codes, weights)
-        if self.estimates_mix:
+    def _corrected(self, labeling: Labeling, calibration: Calibration) -> Calibration:
+        """The calibration, as the labelled target rows correct it."""
+        if not 0 < len(self.labeled_target) < len(self.labeled):
             return calibration
-        return calibration.shifted(np.log(self.mix / self.labeled_mix))
+        scores = self.refitter.held_out_scores(labeling, self.labeled_target)
+        if self.supervised_weight:
+            others = self.supervised.held_out_scores(self.supervised_labels, self.labeled_target)
+            scores += self.supervised_weight * others
+        has_pool = len(self.scores) == len(self.pool)
+        pool = calibration.logits(self.scores if has_pool else scores)
+        sample = TargetSample(
+            calibration.logits(scores), self.given.codes[self.labeled_target], pool
+        )
+        slope, offsets = sample.calibration(keeps_mix=not self.estimates_mix)
+        return calibration.scaled(slope).shifted(offsets)
 
-    def _slope_on_target(self, labeled_logits: np.ndarray) -> float:
-        """The further slope that the labelled target rows ask for; 1 without any."""
-        logits = labeled_logits[np.searchsorted(self.labeled, self.labeled_target)]
-        codes = self.given.codes[self.labeled_target]
-        return fit_calibration(logits, codes, np.ones(len(codes))).slope
+
+def _share_out_of_scope(own: np.ndarray, pool: np.ndarray) -> float:
+    """The excess of pool rows whose best score is as low as the labelled rows' lowest quarter.
+
+    A new domain lowers every score, whereas rows of no class leave the best rows as they were.
+    So the pool's scores are first raised until its best rows match.
+    """
+    most = _MOST_OUT_OF_SCOPE * (1 - 2 / own.shape[1])  # between two classes, they have no lead
+    own, pool = own.max(axis=1), pool.max(axis=1)
+    raised = pool * max(np.quantile(own, 0.95) / max(np.quantile(pool, 0.95), 1e-9), 1)
+    excess = (np.mean(raised < np.quantile(own, 0.25)) - 0.25) / 0.75
+    return float(np.clip(excess, 0, most))
+
+
+def _trust(own: np.ndarray, first: np.ndarray, last: np.ndarray) -> float:
+    """What to multiply the source's slope by, for a model that has taught itself.
+
+    Self-training spreads the scores whether or not it is right, so that is undone. They shrink as
+    the first model found less evidence than in the source, and as the last has moved from it.
+    """
+    evidence, agreement = min(spread(first) / spread(own), 1), max(correlation(last, first), 0.1)
+    return 1.05 * agreement * evidence**1.4 * spread(own) / spread(last)

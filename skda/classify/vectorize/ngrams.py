@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skda._kernels import kernel
+from skda._kernels import inner_lean_kernel, kernel
 from skda.corpus import offsets_from
 
 SPACE, LETTER, MARK, SYLLABLE, PUNCTUATION = range(5)
@@ -24,8 +24,13 @@ SPARE = np.uint64(BATCH_ROWS)
 _TOP_BIT = np.uint64(2**63)
 
 # A term is told by its first token and its form: its length in tokens, negated if it opens
-# the text, or 0 for a word's prefix.
-PREFIX = 0
+# the text, or 0 for a word's prefix. A character n-gram is told by its first character, and its
+# form is CHARACTERS plus its length.
+PREFIX, CHARACTERS = 0, 2**20
+_SHORTEST_CHARACTER_NGRAM = 2
+# A long text has words enough, and its character n-grams would take most of the time.
+_CHARACTERS_READ = 600
+_BLANK, _ZERO, _NINE = b" 09"
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where spaces do not set off short words.
 _UNSPACED = re.compile(
@@ -44,6 +49,8 @@ class TermSpec(NamedTuple):
     opening: int
     prefix: int
     punctuation: bool
+    characters: int
+    merges_i: bool
 
 
 class Batch(NamedTuple):
@@ -55,6 +62,7 @@ class Batch(NamedTuple):
     forms: np.ndarray
     token_spans: np.ndarray
     codes: np.ndarray
+    shapes: np.ndarray  # The codes as character n-grams see them.
 
 
 def term_batches(texts: Sequence[str], spec: TermSpec) -> Iterator[Batch]:
@@ -69,12 +77,16 @@ def term_batches(texts: Sequence[str], spec: TermSpec) -> Iterator[Batch]:
 
 def _batch(texts: Sequence[str], spec: TermSpec) -> Batch:
     folded = [unicodedata.normalize("NFKC", text).casefold() for text in texts]
-    codes = np.frombuffer("".join(folded).encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
-    text_offsets = offsets_from(list(map(len, folded)))
+    if spec.merges_i:  # in Turkish, I is the capital of ı, and İ of i
+        folded = [text.replace("ı", "i").replace("i\u0307", "i") for text in folded]
+    joined = " ".join(["", *folded, ""]).encode("utf-32-le", "surrogatepass")
+    codes = np.frombuffer(joined, dtype=np.uint32)
+    text_offsets = offsets_from([len(text) + 1 for text in folded])
     kinds = _character_kinds()
     spans, offsets = _split(codes, text_offsets, kinds, spec.punctuation)
-    keys, offsets, first_tokens, forms = _hash_terms(codes, kinds, spans, offsets, *spec[:4])
-    return Batch(keys, offsets, first_tokens, forms, spans, codes)
+    shapes = _shapes(codes, kinds) if spec.characters else np.empty(0, dtype=np.uint32)
+    terms = _hash_terms(codes, shapes, kinds, spans, offsets, text_offsets, spec)
+    return Batch(*terms, spans, codes, shapes)
 
 
 @cache
@@ -122,6 +134,16 @@ def _split(
 
 
 @kernel
+def _shapes(codes: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    """The codes, with one blank for every kind of space and 0 for every digit."""
+    shapes = np.empty(len(codes), dtype=np.uint32)
+    for place, code in enumerate(codes):
+        code = _ZERO if _ZERO <= code <= _NINE else code
+        shapes[place] = _BLANK if _kind(kinds, code) == SPACE else code
+    return shapes
+
+
+@kernel
 def _mix(state: np.uint64, value: np.uint64) -> np.uint64:
     state = (state ^ value) * _ODD
     return state ^ (state >> np.uint64(32))
@@ -135,21 +157,48 @@ def _hash_word(codes: np.ndarray, start: int, end: int) -> np.uint64:
     return state
 
 
+@inner_lean_kernel
+def _add_character_ngrams(
+    shapes: np.ndarray,
+    start: int,
+    end: int,
+    longest: int,
+    keys: np.ndarray,
+    firsts: np.ndarray,
+    forms: np.ndarray,
+    n: int,
+) -> int:
+    """Those within a word and the blanks at its ends, from place ``n``. Gives the next place."""
+    for first in range(start, end - 1):
+        if shapes[first] == shapes[first + 1] == _BLANK:
+            continue
+        state = _mix(_ODD, np.uint64(shapes[first]))
+        for length in range(_SHORTEST_CHARACTER_NGRAM, min(longest, end - first) + 1):
+            shape = shapes[first + length - 1]
+            state = _mix(state, np.uint64(shape))
+            keys[n], firsts[n], forms[n] = state, first, CHARACTERS + length
+            n += 1
+            if shape == _BLANK:
+                break
+    return n
+
+
 @kernel
 def _hash_terms(
     codes: np.ndarray,
+    shapes: np.ndarray,
     kinds: np.ndarray,
     spans: np.ndarray,
     token_offsets: np.ndarray,
-    shortest: int,
-    longest: int,
-    opening: int,
-    prefix: int,
+    text_offsets: np.ndarray,
+    spec: TermSpec,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    shortest, longest, opening, prefix, _, characters, _ = spec
     words = np.empty(len(spans), dtype=np.uint64)
     for token in range(len(spans)):
         words[token] = _hash_word(codes, spans[token, 0], spans[token, 1])
     most = len(spans) * (2 * (longest - shortest + 1) + 1)
+    most += characters * min(len(codes), len(text_offsets) * _CHARACTERS_READ)
     keys = np.empty(most, dtype=np.uint64)
     first_tokens = np.empty(most, dtype=np.uint32)
     forms = np.empty(most, dtype=np.int32)
@@ -173,6 +222,10 @@ def _hash_terms(
                 state = _hash_word(codes, spans[token, 0], spans[token, 0] + prefix)
                 keys[n], first_tokens[n], forms[n] = state, token, PREFIX
                 n += 1
+        if characters:
+            start = text_offsets[text]
+            end = min(text_offsets[text + 1] + 1, start + _CHARACTERS_READ)
+            n = _add_character_ngrams(shapes, start, end, characters, keys, first_tokens, forms, n)
         offsets[text + 1] = n
     for term in range(n):
         keys[term] = (_mix(keys[term], np.uint64(np.int64(forms[term]))) | _TOP_BIT) & ~SPARE

@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from skda._caches import CachesMixin
 from skda._progress import progress
-from skda.classify.vectorize.ngrams import Batch, TermSpec, term_batches
-from skda.classify.vectorize.term_names import first_sightings, sort_lines, spell
+from skda.classify.vectorize.ngrams import CHARACTERS, PREFIX, Batch, TermSpec, term_batches
+from skda.classify.vectorize.term_names import first_sightings, spell, whole_words
 from skda.classify.vectorize.term_table import (
     build_table,
     count_columns,
@@ -22,12 +22,17 @@ from skda.classify.vectorize.term_table import (
     look_up_terms,
 )
 from skda.corpus import offsets_from
+from skda.domains import plain_column
+
+# Median lengths; and at each, the weights of a phrase or opening term and of a character n-gram.
+_LENGTHS, _PHRASE_WEIGHTS, _CHARACTER_WEIGHTS = (150, 350), (0.5, 1.0), (0.5, 0.0)
 
 
-class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator):
+class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
     """Count the words, or n-grams, of each text.
 
-    Text is NFKC-normalised and case-folded. A token is a run of letters and digits, or one
+    Text is NFKC-normalised and case-folded, and Turkish ı and İ count as i.
+    A token is a run of letters and digits, or one
     character of Chinese, Japanese, Korean, Thai, Lao, Khmer or Burmese, so no segmenter is
     needed. Apostrophes separate tokens.
 
@@ -51,6 +56,17 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator):
     prefix : int, default=0
         Also count each word's first so many characters, spelt ``delig-``: a stem that needs
         no knowledge of the language.
+    characters : int, default=0
+        Also count the n-grams of 2 to this many characters within each word, spelt ``' del'``,
+        as far as a text's 600th character. They match misspelt and inflected words. Every digit
+        is 0 in them.
+    by_length : bool, default=False
+        Weigh each kind of term by how much it tells in texts as long as the fitted ones. As their
+        median length goes from 150 characters to 350, character n-grams fall from 0.5 to nothing,
+        and phrases and opening terms rise from 0.5 to 1. A word always counts for 1.
+    hide_rare : bool, default=False
+        Name a term that only one text holds by its hash, as ``#3fa9...``, so that the fitted
+        model does not quote that text.
 
     Attributes
     ----------
@@ -58,6 +74,12 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator):
         The hash of each column's term. Columns are in alphabetical order.
     terms_ : str
         The terms, one a line; ``get_feature_names_out`` gives them as an array.
+    weights_ : ndarray of shape (n_features,), or None
+        What each column is multiplied by.
+    characters_ : int
+        ``characters``, or 0 where the texts are too long for them.
+    merges_i_ : bool
+        Whether ı and İ count as i. They do not in a model from a file of format 1.
 
     Examples
     --------
@@ -79,6 +101,9 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator):
         punctuation: bool = False,
         opening: int = 0,
         prefix: int = 0,
+        characters: int = 0,
+        by_length: bool = False,
+        hide_rare: bool = False,
     ) -> None:
         self.ngram_range = ngram_range
         self.min_df = min_df
@@ -87,6 +112,9 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator):
         self.punctuation = punctuation
         self.opening = opening
         self.prefix = prefix
+        self.characters = characters
+        self.by_length = by_length
+        self.hide_rare = hide_rare
 
     def fit(self, X: Any, y: Any = None) -> "TextVectorizer":
         """Learn the terms of all rows, labelled or not."""
@@ -99,22 +127,28 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator):
         texts = checked_texts(X)
         if not texts:
             raise ValueError("X holds no text.")
-        keys = self._frequent_keys(texts)
-        table, unspelt = build_table(keys), np.ones(len(keys), dtype=bool)
-        found, spelt, lines = deque[tuple](), [], []
+        length = np.median(list(map(len, set(texts))))
+        is_too_long = self.by_length and length >= _LENGTHS[1]
+        self.merges_i_, self.characters_ = True, 0 if is_too_long else int(self.characters)
+        keys, n_texts = self._frequent_keys(texts)
+        table, unseen = build_table(keys), np.ones(len(keys), dtype=bool)
+        found = deque[tuple]()
+        names, forms = np.empty(len(keys), dtype=object), np.empty(len(keys), dtype=np.int32)
         for batch in self._batches(texts, "Counting terms"):
             columns, row_starts, places = look_up_terms(table, batch.keys, batch.offsets)
-            firsts = first_sightings(columns, unspelt)
-            spelt.append(columns[firsts])
-            lines.append(spell(batch, places[firsts], int(self.prefix)))
+            firsts = first_sightings(columns, unseen)
+            names[columns[firsts]] = spell(batch, places[firsts], int(self.prefix))
+            forms[columns[firsts]] = batch.forms[places[firsts]]
             found.append((columns.copy(), row_starts))
-        order, self.terms_ = sort_lines(b"".join(lines))
-        order = np.concatenate(spelt)[order]
-        self.keys_ = keys[order]
+        if self.hide_rare:
+            names[n_texts == 1] = [f"#{key:x}" for key in keys[n_texts == 1].tolist()]
+        order = np.array(sorted(range(len(keys)), key=names.tolist().__getitem__))
+        self.keys_, self.terms_ = keys[order], "\n".join(names[order])
+        self.weights_ = _weights(forms[order], length) if self.by_length else None
         self._clear_caches()
         renumber = np.empty(len(keys), dtype=np.int32)
         renumber[order] = np.arange(len(keys))
-        blocks = (found.popleft() for _ in lines)  # each is freed once it is counted
+        blocks = (found.popleft() for _ in range(len(found)))  # each is freed once it is counted
         return self._matrix((renumber.take(columns), starts) for columns, starts in blocks)
 
     def transform(self, X: Any) -> sparse.csr_matrix:
@@ -130,6 +164,16 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         return np.array(self.terms_.split("\n"), dtype=object)
 
+    def set_output(self, *, transform: Any = None) -> "TextVectorizer":
+        """Does nothing: the output stays sparse, which a data frame cannot be."""
+        return self
+
+    def locate(self, text: str) -> tuple[list[int], list[str]]:
+        """The column of each known term in one text, and the word or phrase that it is part of."""
+        table, (batch,) = self._table, term_batches(checked_texts([text]), self._spec())
+        columns, _, places = look_up_terms(table, batch.keys, batch.offsets)
+        return columns.tolist(), whole_words(batch, places)
+
     def _check_parameters(self) -> None:
         if np.shape(self.ngram_range) != (2,):
             raise ValueError(f"ngram_range must be a pair like (1, 2), not {self.ngram_range!r}.")
@@ -141,14 +185,16 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator):
             check_scalar(self.min_df, "min_df", whole, min_val=1)
         check_scalar(self.opening, "opening", whole, min_val=0)
         check_scalar(self.prefix, "prefix", whole, min_val=0)
+        check_scalar(self.characters, "characters", whole, min_val=0, max_val=20)
         if self.max_features is not None:
             check_scalar(self.max_features, "max_features", whole, min_val=1)
 
     def _spec(self) -> TermSpec:
-        shortest, longest = self.ngram_range
-        return TermSpec(
-            int(shortest), int(longest), int(self.opening), int(self.prefix), bool(self.punctuation)
+        shortest, longest, opening, prefix = map(
+            int, (*self.ngram_range, self.opening, self.prefix)
         )
+        marks = bool(self.punctuation)
+        return TermSpec(shortest, longest, opening, prefix, marks, self.characters_, self.merges_i_)
 
     def _batches(self, texts: list[str], label: str) -> Iterator[Batch]:
         with progress(label, total=len(texts), unit=" texts") as bar:
@@ -156,7 +202,8 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator):
                 yield batch
                 bar.update(len(batch.offsets) - 1)
 
-    def _frequent_keys(self, texts: list[str]) -> np.ndarray:
+    def _frequent_keys(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The keys to keep, and how many texts hold each."""
         keys, n_texts = count_texts(self._batches(texts, "Finding terms"))
         if not len(keys):
             raise ValueError("The texts hold no words.")
@@ -168,14 +215,16 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator):
             raise ValueError(f"No term is in {self.min_df} texts. Lower min_df or add texts.")
         if self.max_features is not None and len(kept) > self.max_features:
             kept = kept[np.argsort(-n_texts[kept], kind="stable")[: self.max_features]]
-        return keys[kept]
+        return keys[kept], n_texts[kept]
 
     def _matrix(self, blocks: Iterable[tuple[np.ndarray, np.ndarray]]) -> sparse.csr_matrix:
         """From each batch's columns, and each of its texts' first one."""
         counted = [count_columns(*block, len(self.keys_), self.binary) for block in blocks]
         columns, counts, sizes = map(np.concatenate, zip(*counted, strict=True))
         del counted
-        if self.binary:
+        if self.weights_ is not None:
+            counts = self.weights_[columns] if self.binary else self.weights_[columns] * counts
+        elif self.binary:
             counts = np.ones(len(columns), dtype=np.float32)
         shape = (len(sizes), len(self.keys_))
         matrix = sparse.csr_matrix((counts, columns, offsets_from(sizes)), shape=shape)
@@ -194,12 +243,19 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator):
         return tags
 
 
+def _weights(forms: np.ndarray, length: float) -> np.ndarray:
+    """Each term's weight, in texts of some median length."""
+    phrase, part = (np.interp(length, _LENGTHS, w) for w in (_PHRASE_WEIGHTS, _CHARACTER_WEIGHTS))
+    weights = np.select([forms > CHARACTERS, np.isin(forms, (1, PREFIX))], [part, 1], phrase)
+    return weights.astype(np.float32)
+
+
 def checked_texts(X: Any) -> list[str]:
     if isinstance(X, str | bytes):
         raise ValueError("X must be a list of texts, not one string.")
     if len(getattr(X, "shape", ())) > 1:
         raise ValueError(f"X must be one column of texts, but its shape is {X.shape}.")
-    texts = list(X)
+    texts = list(plain_column(X))
     for kind in set(map(type, texts)):
         if not issubclass(kind, str):
             row = next(row for row, text in enumerate(texts) if not isinstance(text, str))

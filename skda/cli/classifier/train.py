@@ -11,12 +11,14 @@ import skda
 from skda.cli import options
 from skda.cli.models import save_model
 from skda.cli.reading import Reader
-from skda.cli.training import fit, neural_model, neural_options, training_files
+from skda.cli.training import fit, neural_model, neural_options, other_files
 from skda.io import InputError, check_outputs, label_key, quoted
 
 
 @click.command()
-@training_files
+@click.argument("labeled", type=options.FILE, nargs=-1, required=True)
+@other_files
+@click.option("--multi-label", is_flag=True, help="A row may have several labels, or none.")
 @click.option(
     "--method",
     type=click.Choice(["default", "mcl", "encoder"]),
@@ -38,7 +40,7 @@ from skda.io import InputError, check_outputs, label_key, quoted
 @options.seed
 @options.common
 def classifier(
-    labeled: str,
+    labeled: Sequence[str],
     unlabeled: Sequence[str],
     target: str | None,
     source_unlabeled: Sequence[str],
@@ -49,64 +51,85 @@ def classifier(
     seed: int,
     **reading: Any,
 ) -> None:
-    """Train a document classifier on LABELED.
+    """Train a document classifier on LABELED, where each file is a source domain.
 
-    LABELED is CSV, TSV, .xlsx, JSON, JSON Lines, or a folder with a folder for each class. Its
-    rows with an empty label count as raw target text.
+    LABELED is CSV, TSV, .xlsx, Parquet, JSON, JSON Lines, or a folder with a folder for each
+    class. Without --multi-label, its rows with an empty label count as raw target text.
     """
-    check_outputs([output], [labeled, target, *unlabeled, *source_unlabeled])
-    if method != "default" and (balanced or class_mix):
-        raise click.UsageError("--balanced and --class-mix go with the default method only.")
+    check_outputs([output], [*labeled, target, *unlabeled, *source_unlabeled])
+    if method != "default" and (balanced or class_mix or reading["multi_label"]):
+        raise click.UsageError(
+            "--balanced, --class-mix and --multi-label go with the default method only."
+        )
     neural = neural_model(method, "EncoderClassifier", reading)
-    reader = Reader(**reading)
-    raw: list[str] = []
-    spelling: dict[str, str] = {}
-
-    def with_labels(path: str) -> tuple[list, list]:
-        rows = list(zip(*reader.labeled(reader.open(path)), strict=True))
-        raw.extend(text for text, label in rows if label is None)
-        return (
-            [text for text, label in rows if label],
-            [spelling.setdefault(label_key(label), label) for _, label in rows if label],
-        )
-
-    source, labeled_target = with_labels(labeled), target and with_labels(target)
-    if len(spelling) < 2:
-        problem = (
-            f"every label is {source[1][0]!r}. A classifier needs rows of two classes or more."
-        )
-        raise InputError(labeled, problem)
+    files = _LabeledFiles(Reader(**reading))
+    parts = [files.read(path) for path in (*labeled, *filter(None, [target]))]
+    classes = sorted(files.spelling.values())
+    if len(classes) < 2:
+        problem = f"every label is {classes[0]!r}. A classifier needs rows of two classes or more."
+        raise InputError(labeled[0], problem)
     settings: dict = {"class_weight": "balanced"} if balanced else {}
     if class_mix:
-        settings["target_prior"] = _shares(class_mix, spelling)
+        settings["target_prior"] = files.shares(class_mix, classes)
+    if files.multi_label:
+        parts = [(texts, _indicators(labels, classes)) for texts, labels in parts]
     model = fit(
         neural or _classifier(method, settings),
-        labeled,
+        target or labeled[-1],
         seed,
-        source=source,
-        target=labeled_target,
-        unlabeled=raw + reader.all_texts(unlabeled),
-        source_unlabeled=reader.all_texts(source_unlabeled),
+        source=parts[: len(labeled)],
+        target=target and parts[-1],
+        unlabeled=files.raw + files.reader.all_texts(unlabeled),
+        source_unlabeled=files.reader.all_texts(source_unlabeled),
     )
+    if files.multi_label:
+        model[-1].estimator_.name_labels(classes)
     save_model(model, output)
+
+
+class _LabeledFiles:
+    """Reads labelled files, spells their labels alike, and keeps their unlabelled rows."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader, self.multi_label = reader, reader.layout.multi_label
+        self.key: Any = str if reader.layout.exact_labels else label_key
+        self.spelling: dict[str, str] = {}
+        self.raw: list[str] = []
+
+    def read(self, path: str) -> tuple[list[str], list]:
+        rows = list(zip(*self.reader.labeled(self.reader.open(path)), strict=True))
+        self.raw += [text for text, label in rows if label is None]
+        texts = [text for text, label in rows if label is not None]
+        labels = [label for _, label in rows if label is not None]
+        if self.multi_label:
+            return texts, [set(map(self._spell, several)) for several in labels]
+        return texts, list(map(self._spell, labels))
+
+    def shares(self, mix: Sequence[str], classes: list[str]) -> Any:
+        shares, most = {}, 1 if self.multi_label else inf
+        for item in mix:
+            label, _, share = item.rpartition("=")
+            with suppress(KeyError, ValueError):
+                shares[self.spelling[self.key(label)]] = float(share)
+        is_whole = len(shares) == len(mix) == len(classes)
+        if not is_whole or not all(0 < share < most for share in shares.values()):
+            bounds = "between 0 and 1" if self.multi_label else "above 0"
+            shown = ", ".join(map(quoted, classes[:10]))
+            problem = f"give LABEL=SHARE, with a share {bounds}, once for each class ({shown})."
+            raise click.BadParameter(problem, param_hint="--class-mix")
+        if self.multi_label:  # whose columns have no names yet
+            return [shares[label] for label in classes]
+        return {label: share / sum(shares.values()) for label, share in shares.items()}
+
+    def _spell(self, label: str) -> str:
+        return self.spelling.setdefault(self.key(label), label)
+
+
+def _indicators(rows: list[set[str]], classes: list[str]) -> list[list[bool]]:
+    return [[label in row for label in classes] for row in rows]
 
 
 def _classifier(method: str, settings: dict) -> Any:
     if method == "mcl":
         return skda.make_paper_classifier()
     return skda.make_classifier(**settings)
-
-
-def _shares(mix: Sequence[str], spelling: dict[str, str]) -> dict[str, float]:
-    shares = {}
-    for item in mix:
-        label, _, share = item.rpartition("=")
-        with suppress(KeyError, ValueError):
-            shares[spelling[label_key(label)]] = float(share)
-    if not len(shares) == len(mix) == len(spelling) or not all(
-        0 < s < inf for s in shares.values()
-    ):
-        classes = ", ".join(map(quoted, list(spelling.values())[:10]))
-        problem = f"give LABEL=SHARE, with a share above 0, once for each class ({classes})."
-        raise click.BadParameter(problem, param_hint="--class-mix")
-    return {label: share / sum(shares.values()) for label, share in shares.items()}

@@ -1,0 +1,68 @@
+"""Finding the rows that repeat another, wholly or from a template, by min-hashing their terms."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from skda._kernels import lean_kernel
+from skda.classify.linear.products import ChosenRows
+from skda.classify.vectorize.vectorizer import TextVectorizer
+
+_N_BINS = 32
+_EMPTY = np.uint32(2**32 - 1)
+# Two rows are near-copies if they share this much of the terms that either has.
+_LEAST_JACCARD = 0.5
+# Short texts are often alike by chance, and a few of them mislead no model.
+_COPIES_KEPT = 3
+
+
+def repeats(X: Any, rows: np.ndarray) -> np.ndarray:
+    """Which of some rows are near-copies of several earlier ones. Dense rows never are."""
+    if not sparse.issparse(X):
+        texts = [] if len(getattr(X, "shape", ())) > 1 else np.array(X, dtype=object)[rows]
+        if not len(texts) or not all(isinstance(text, str) for text in texts):
+            return np.zeros(len(rows), dtype=bool)
+        X, rows = TextVectorizer((1, 2)).fit_transform([*texts, "a"]), np.arange(len(rows))
+    chosen = ChosenRows.of(X.tocsr(), rows)
+    sketches = np.full((len(rows), _N_BINS), _EMPTY)
+    _sketch(chosen.bounds, chosen.columns, rows, sketches)
+    groups = _group(sketches)
+    order = np.argsort(groups, kind="stable")
+    found = np.zeros(len(rows), dtype=bool)
+    found[order[_COPIES_KEPT:]] = groups[order[_COPIES_KEPT:]] == groups[order[:-_COPIES_KEPT]]
+    return found
+
+
+@lean_kernel
+def _sketch(bounds: np.ndarray, columns: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
+    """Hash each term into a bin, and keep each bin's least (Li, Owen and Zhang 2012)."""
+    for i, row in enumerate(rows):
+        for at in range(bounds[row], bounds[row + 1]):
+            mixed = np.uint64(columns[at] + 1) * np.uint64(0x9E3779B97F4A7C15)
+            mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
+            place = (mixed >> np.uint64(24)) % np.uint64(_N_BINS)
+            out[i, place] = min(out[i, place], np.uint32(mixed >> np.uint64(33)))
+
+
+def _group(sketches: np.ndarray) -> np.ndarray:
+    """Each row's leader: itself, or a like row with which it agrees in some pair of bins.
+
+    Rows join leaders alone, so that a chain of likenesses does not become one group.
+    """
+    buckets = [
+        np.unique(band, return_inverse=True)[1] for band in sketches.view(np.uint64).T.copy()
+    ]
+    # The most typical of a template's rows is in the fullest buckets.
+    rows = np.argsort(-sum(np.log(np.bincount(b))[b] for b in buckets), kind="stable")
+    leaders, leads = np.arange(len(sketches)), np.zeros(len(sketches), dtype=bool)
+    for bucket in buckets:
+        _, firsts, inverse = np.unique(bucket[rows], return_index=True, return_inverse=True)
+        heads = rows[firsts][inverse]
+        joins = (heads != rows) & ~leads[rows]
+        ours, theirs = sketches[rows[joins]], sketches[heads[joins]]
+        shared = ((ours == theirs) & (ours != _EMPTY)).sum(axis=1)
+        joins[joins] = shared >= _LEAST_JACCARD * (np.minimum(ours, theirs) != _EMPTY).sum(axis=1)
+        leaders[rows[joins]], leads[heads[joins]] = heads[joins], True
+        rows = rows[~joins]
+    return leaders
