@@ -3,13 +3,14 @@ VENV ?= .venv
 WORKERS ?= 2
 RUN = $(VENV)/bin/python -m
 INSTALL = $(RUN) pip install --quiet $(CONSTRAINTS) --editable
-EXPERIMENTS = amazon robustness tuning taggers documents segmentation genres projection noisy estimate \
+EXPERIMENTS = amazon robustness ablation hard_cases review_shifts \
+	tuning taggers documents segmentation genres projection noisy estimate \
 	twitter crossdomain encoders pooling privacy cost decoding
 
 .PHONY: help demo test lint docs package oldest experiments benchmark $(EXPERIMENTS)
 
 help: ## List the targets
-	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 14
+	@sed -n 's/^\([a-z_]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 16
 
 $(VENV)/installed: setup.cfg
 	$(PYTHON) -m venv $(VENV)
@@ -47,7 +48,10 @@ oldest: ## Run the tests on the oldest declared version of each dependency but t
 	$(MAKE) test VENV=$(VENV)-oldest CONSTRAINTS="--constraint $(VENV)-oldest/constraints"
 
 amazon: ## Liu and Zhao's table 1, the beta curve and the default classifier
-robustness: ## The default classifier where adaptation could do harm
+robustness: ## The default classifier on intent, spam, abuse, topic and sentiment tasks
+ablation: ## Each of its mechanisms, judged with one family of tasks left out at a time
+hard_cases: ## It with repeats, rare classes, several sources, target labels and several labels
+review_shifts: ## It on reviews with a skewed mix, a small pool or single sentences
 tuning: ## Regret of each way to tune without target labels
 taggers: ## The default tagger's scorecard, and its scores beside published ones
 documents: ## Entities from annotation exports, word lists and a teacher

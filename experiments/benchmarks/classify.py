@@ -1,6 +1,9 @@
 """The classifiers' speed beside scikit-learn and skada, and their growth with the data."""
 
 import warnings
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -12,9 +15,19 @@ from sklearn.pipeline import make_pipeline
 import skda
 from experiments.harness import in_fresh_process, peak_megabytes, print_table, timed
 from experiments.reviews import Labeled, adapt, pool, reviews, spliced
+from experiments.tasks import baseline, task, task_name
 from skda.classify.base import read_rows
 from skda.classify.linear.mcl import MCLObjective
 from skda.io.datasets import AMAZON_DOMAINS, load_smp2020
+
+_TIMED_PAIRS = [
+    ("hint3_curekart", "train", "live"),
+    ("banking77", "train", "test"),
+    ("spam", "youtube", "sms"),
+    ("vader", "amazon", "tweets"),
+    ("crisis", "colorado_wildfires", "australia_bushfire"),
+    ("zh_reviews", "hotel", "computer"),
+]
 
 
 def peer(analyzer: str = "word") -> Any:
@@ -57,6 +70,45 @@ def from_raw_text() -> None:
     print_table(
         "The default beside TfidfVectorizer (1-2 grams) and LogisticRegression", header, rows
     )
+
+
+def beside_the_baseline() -> None:
+    rows = []
+    for pair in _TIMED_PAIRS:
+        source, raw, test = task(*pair)
+        adapt(skda.make_classifier(), source.take(slice(99)), raw.texts[:99]).predict(["warm"])
+        their_fit, theirs = timed(partial(baseline().fit, *source))
+        our_fit, ours = timed(partial(adapt, skda.make_classifier(), source, raw.texts), 2)
+        speed = prediction("", ours, theirs, test.texts, 2)[-1]
+        rows.append([task_name(pair), our_fit, their_fit, our_fit / their_fit, speed])
+    header = ["Pair", "Fit with raw text, s", "Baseline's fit, s", "Ratio", "Predicts faster by"]
+    print_table("The default beside the word and character SVM", header, rows)
+
+
+def with_many_classes(n_classes: int) -> list:
+    """Each class has three words of its own, and each short row two of them among six others."""
+    random = np.random.default_rng(0)
+    words = np.array(sorted({word for text in pool("books") for word in text.lower().split()}))
+    words = random.permutation(words[np.char.isalpha(words)])
+    labels = np.arange(21 * n_classes) % n_classes
+    own = 3 * labels[:, None] + random.integers(3, size=(len(labels), 2))
+    others = 3 * n_classes + random.zipf(1.3, size=(len(labels), 6)) % 5000
+    texts = [" ".join(row) for row in words[random.permuted(np.hstack([own, others]), axis=1)]]
+    rows, n = Labeled(np.array(texts, dtype=object), labels), 10 * n_classes
+    seconds, model = timed(
+        lambda: adapt(skda.make_classifier(), rows.take(slice(n)), texts[n : 2 * n])
+    )
+    with TemporaryDirectory() as folder:
+        skda.save(model, path := Path(folder, "model"))
+        size = path.stat().st_size / 2**20
+    accuracy = 100 * model.score(*rows.take(slice(2 * n, None)))
+    return [f"{n_classes:,}", seconds, peak_megabytes() / 1024, size, accuracy]
+
+
+def many_classes() -> None:
+    rows = [in_fresh_process(with_many_classes, n_classes) for n_classes in (150, 1500)]
+    header = ["Classes", "Fit, s", "Peak GB", "File, MB", "Accuracy"]
+    print_table("Ten labelled and ten raw rows a class, of planted text", header, rows)
 
 
 def beside_skada() -> None:
@@ -111,6 +163,8 @@ def growth() -> None:
 
 def main() -> None:
     from_raw_text()
+    beside_the_baseline()
+    many_classes()
     beside_skada()
     header = ["Matrix", "Loss and gradient, ms", "Its two products, ms", "Ratio"]
     print_table("MCL", header, [gradient(1), gradient(2)])
