@@ -67,7 +67,7 @@ def raw_text(language: str) -> Corpus:
 def entity_f1(tagger: Any, language: str, split: str) -> float:
     """Span F1. Chinese is segmented anew and scored by character offsets, without MISC."""
     if language in NEW_LANGUAGES:
-        X, y = read_conll(corpus_file(_TEST_SETS[language]))
+        X, y = _test_set(language)
         return 100 * span_f1(y, _without_misc(tagger.predict(X)))
     if language != "zh":
         X, y = load_tagged(f"conll2002-{language}", split)
@@ -78,6 +78,10 @@ def entity_f1(tagger: Any, language: str, split: str) -> float:
     return 100 * span_f1(tags_by_character(X, y), tags_by_character(segmented, found))
 
 
+def _test_set(language: str) -> tuple[list, list]:
+    return read_conll(corpus_file(_TEST_SETS[language]))
+
+
 def _without_misc(tags: Any) -> list[list[str]]:
     return [["O" if tag.endswith("MISC") else tag for tag in row] for row in tags]
 
@@ -85,7 +89,7 @@ def _without_misc(tags: Any) -> list[list[str]]:
 def pos_accuracies(tagger: Any, language: str, split: str) -> tuple[float, float]:
     """Accuracy on a treebank's own tokens, over 17 tags and over 12."""
     if language in NEW_LANGUAGES:
-        X, y = read_conll(corpus_file(_TEST_SETS[language]))
+        X, y = _test_set(language)
     else:
         X, y = load_tagged(_TREEBANKS[language], split)
     found = tagger.predict(X)
@@ -96,7 +100,7 @@ def pos_accuracies(tagger: Any, language: str, split: str) -> tuple[float, float
 def pos_accuracy_from_raw_text(tagger: Any, language: str) -> float:
     """Accuracy by character, where the treebank's sentences are split as the pairs were."""
     path = _TEST_SETS[language]
-    X, y = read_conll(corpus_file(path))
+    X, y = _test_set(language)
     split = tokenized([line[9:] for line in corpus_lines(path) if line.startswith("# text = ")])
     gold = tags_by_character([["".join(word.split()) for word in row] for row in X], y)
     return 100 * token_accuracy(gold, tags_by_character(split, tagger.predict(split)))

@@ -150,7 +150,7 @@ def scores(task: str, language: str, rung: str, n_pairs: int) -> dict[str, tuple
     splits = ["test"] if language in NEW_LANGUAGES else ["dev", "test"]
     if task == "NER":
         return {split: (entity_f1(tagger, language, split),) for split in splits}
-    found = {split: pos_accuracies(tagger, language, split) for split in splits}
+    found: dict = {split: pos_accuracies(tagger, language, split) for split in splits}
     if language in UNSPACED:
         found["raw"] = (pos_accuracy_from_raw_text(tagger, language),)
     return found
