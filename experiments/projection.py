@@ -33,7 +33,7 @@ from skda.tag import CRFTagger, NgramDenoiser, TokenFeatures
 
 SOURCES = {"NER": "conll2003", "POS": "ewt"}
 N_PAIRS = {"NER": 200_000, "POS": 50_000}
-LADDER_TOKENS = 250_000
+LADDER_PAIRS, LADDER_TOKENS = 50_000, 250_000
 PAPER_RUNGS: dict[str, dict[str, Any] | None] = {
     "Projection": None,
     "with clusters": None,
@@ -171,7 +171,7 @@ def print_ladder(task: str, rungs: list[str], split: str, n_pairs: int) -> None:
 
 
 def print_new_languages() -> None:
-    rungs = [DIRECT, "with clusters", DEFAULT, WITHOUT_DENOISING]
+    rungs = [DIRECT, DEFAULT, WITHOUT_DENOISING]
     columns = [("NER", ["de"], "test"), ("POS", ["hi", "tr", *UNSPACED], "test")]
     columns.append(("POS", UNSPACED, "raw"))
     cells = [table(task, codes, rungs, text, N_PAIRS[task])[:, 0] for task, codes, text in columns]
@@ -186,10 +186,11 @@ def main() -> None:
     split = "dev" if "dev" in sys.argv[1:] else "test"
     if split == "test":
         print_new_languages()
-    rungs = [DIRECT, *PAPER_RUNGS, DEFAULT, WITHOUT_DENOISING]
+    rungs = [DIRECT, DEFAULT, WITHOUT_DENOISING]
     print_ladder("NER", [*rungs, WITH_LABELED], split, N_PAIRS["NER"])
     print_ladder("POS", rungs, split, N_PAIRS["POS"])
-    print_ladder("POS", [DIRECT, DEFAULT, WITHOUT_DENOISING], split, FEW_PAIRS)
+    for task in SOURCES:
+        print_ladder(task, list(PAPER_RUNGS), split, LADDER_PAIRS)
 
 
 if __name__ == "__main__":
