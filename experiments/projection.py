@@ -82,7 +82,13 @@ def english_labels(task: str) -> tuple[list, Any]:
 @cached
 def english_tagger(task: str) -> FrozenEstimator:
     X, y, _ = stack_domains(source=english_labels(task), unlabeled=list(english_text()))
-    return FrozenEstimator(make_tagger().fit(X, y))
+    tagger = make_tagger()
+    if task == "POS":
+        return FrozenEstimator(tagger.fit(X, y))
+    # Self-training finds more names but splits some, and projection loses more than it gains.
+    features = tagger[0].fit(X, y)
+    X, y = english_labels(task)
+    return FrozenEstimator(make_pipeline(features, tagger[-1].fit(features.transform(X), y)))
 
 
 class Language:

@@ -3,9 +3,18 @@
 import numpy as np
 from scipy import sparse
 
-from skda.corpus import Corpus
+from skda.corpus import (
+    UNKNOWN,
+    Corpus,
+    Spans,
+    find_spans,
+    offsets_from,
+    sentence_starts,
+    span_positions,
+)
 
 _LEAST_SHARE = 0.1
+_JOINER_SHARE, _MOST_JOINERS = 0.004, 2
 
 
 def best_partners(
@@ -43,3 +52,35 @@ def gloss(text: Corpus, translations: dict[str, str]) -> Corpus:
         return translations.get(word.title(), translations.get(word.lower(), word)).upper()
 
     return text.rename(map(translate, text.words))
+
+
+def joiners(text: Corpus, tags: Corpus) -> set[str]:
+    """The lower-case words that often stand inside names, such as "de" and "van"."""
+    spans = find_spans(tags)
+    counts = np.bincount(text.ids[span_positions(spans)], minlength=len(text.words))
+    usual = np.flatnonzero(counts > max(_JOINER_SHARE * len(spans.starts), 1)).tolist()
+    return {text.words[word] for word in usual if text.words[word].islower()}
+
+
+def without_fragments(text: Corpus, tags: Corpus, joining: set[str]) -> Corpus:
+    """Make spans unknown that touch, or have only joining words between them.
+
+    Word for word, "Inter de Milán" is no longer in the source's order, and is tagged as two names.
+    Unknown tags count as spans here.
+    """
+    spans = find_spans(tags)
+    named = tags.ids == UNKNOWN
+    named[span_positions(spans)] = True
+    joins = np.array([word in joining for word in text.words], dtype=bool)[text.ids]
+    edges = np.append(~np.roll(named, 1) | sentence_starts(text.offsets), True)
+    edges[spans.starts] = edges[spans.ends] = True
+    opens = named & edges[:-1]
+    starts = np.flatnonzero(opens)
+    ends = np.flatnonzero(named & np.roll(opens | ~named, -1)) + 1
+    left, right = ends[:-1], starts[1:]
+    n_joins, n_rows = offsets_from(joins), offsets_from(sentence_starts(text.offsets))
+    joined = (n_joins[right] - n_joins[left] == right - left) & (right - left <= _MOST_JOINERS)
+    joined &= n_rows[right + 1] == n_rows[left]
+    ids = tags.ids.copy()
+    ids[span_positions(Spans(starts[:-1][joined], ends[1:][joined], left[joined], []))] = UNKNOWN
+    return Corpus(tags.words, ids, tags.offsets)

@@ -22,7 +22,7 @@ from skda.project import casing
 from skda.project.base import CrossLanguageTagger
 from skda.project.bitext import Bitext, read_bitext
 from skda.project.function_words import between_like_tokens, with_function_words
-from skda.project.glossing import dictionary, gloss
+from skda.project.glossing import dictionary, gloss, joiners, without_fragments
 from skda.project.sampling import most_telling
 from skda.project.source_tags import tag_with, without_doubts
 from skda.project.tag_projection import Ends, project_span_numbers, project_token_tags, whole
@@ -166,7 +166,7 @@ class ProjectionTagger(CrossLanguageTagger):
         glosses_raw = uses_raw and can_gloss and bitext.source_tagger is not None
         # The source tagger would find no names in text without its capitals.
         glosses_raw &= sum(surface.styles.values()) < _MOST_RESTYLED
-        raw_tags = _tag_in_translation(bitext) if glosses_raw else None
+        raw_tags = _tag_in_translation(bitext, tags) if glosses_raw else None
         tags, raw_tags = self._denoise(bitext, tags, raw_tags)
         training_data = [most_telling(target, tags, self.max_tokens, rng)]
         if can_gloss and bitext.labels.words:
@@ -323,7 +323,8 @@ def _translate_labeled(bitext: Bitext) -> Tagged:
     return text, _in_target_case(bitext.labeled, text, bitext.labels)
 
 
-def _tag_in_translation(bitext: Bitext) -> Corpus:
+def _tag_in_translation(bitext: Bitext, projected: Corpus) -> Corpus:
     text = gloss(bitext.raw, dictionary(bitext.target, bitext.source, *bitext.ends[::-1]))
     tags = without_doubts(bitext.source_tagger, text, tag_with(bitext.source_tagger, text))
-    return _in_target_case(text, bitext.raw, tags)
+    tags = _in_target_case(text, bitext.raw, tags)
+    return without_fragments(bitext.raw, tags, joiners(bitext.target, projected))

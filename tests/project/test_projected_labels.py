@@ -3,7 +3,8 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import make_pipeline
 
 from skda import CRFTagger, ProjectionTagger, TokenFeatures
-from skda.corpus import Corpus
+from skda.corpus import Corpus, encode_tags
+from skda.project.glossing import without_fragments
 from skda.project.source_tags import tag_with, without_doubts
 
 
@@ -38,3 +39,17 @@ def test_no_word_takes_the_tag_of_a_punctuation_mark():
     links = ["0-0 1-1 2-2"] * 9 + ["0-1 1-0"] * 3
     tagger = ProjectionTagger().fit(pairs[:1] * 9 + pairs[1:] * 3, tags, links=links)
     assert tagger.labels_[0] == ["NOUN", "ADP", "VERB"]
+
+
+def test_pieces_of_one_name_become_unknown_but_not_across_sentences():
+    rows = [
+        ("Inter de Milán y Roma", "B-ORG O B-LOC O B-LOC", "? ? ? O B-LOC"),
+        ("Estados Unidos en Nueva York", "B-LOC B-LOC O B-LOC I-LOC", "? ? O B-LOC I-LOC"),
+        ("de Lima y Copa de Oro", "O B-LOC O B-MISC O ?", "O B-LOC O ? ? ?"),
+    ]
+    text, tags, expected = (
+        [[None if item == "?" else item for item in row.split()] for row in column]
+        for column in zip(*rows, strict=True)
+    )
+    found = without_fragments(Corpus.from_sentences(text), encode_tags(tags), {"de"})
+    assert list(found) == expected
