@@ -121,7 +121,7 @@ class NaiveBayesSVM(ScaledClassifier):
             order = random.permutation(len(X.rows))
             visits_all = epoch < 2 or epoch % 10 == 0
             order = order if visits_all else order[moves[order] > self.tol]
-            _descend_once(matrix, row_terms, order, first, self.tol / 10, model, duals, moves)
+            _descend_once(matrix, row_terms, order, first, self.tol / 4, model, duals, moves)
             self.n_iter_ = max(self.n_iter_, epoch + 1)
             if visits_all and moves.max() <= self.tol:
                 break

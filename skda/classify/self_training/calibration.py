@@ -6,7 +6,7 @@ import numpy as np
 from scipy import optimize
 from scipy.special import log_softmax, softmax
 
-_LEAST_GAIN, _MOST_STEPS = 1e-7, 100
+_LEAST_GAIN, _MOST_STEPS = 1e-7, 30
 # Among more classes, any two hardly compete, so the Hessian is nearly diagonal.
 _MOST_COUPLED_CLASSES = 128
 

@@ -86,8 +86,12 @@ class Refitter:
         domains = domain_signs(self.rows.target[rows])
         return centred_scores(self.fit(labeling), take_rows(self.X, rows), self.classes, domains)
 
-    def held_out_scores(self, labeling: Labeling, rows: np.ndarray) -> np.ndarray:
-        """Each row's scores under a model that did not see its label, from fresh folds."""
+    def held_out_scores(
+        self, labeling: Labeling, rows: np.ndarray, at_once: bool = False
+    ) -> np.ndarray:
+        """Each row's scores under a model that did not see its label, from fresh folds or one."""
+        if at_once:
+            return self.scores(labeling.without(rows), rows)
         order = self.random.permutation(len(rows))
         order = order[np.argsort(labeling.codes[rows[order]], kind="stable")]
         folds = [order[fold :: self.n_folds] for fold in range(min(self.n_folds, len(rows)))]

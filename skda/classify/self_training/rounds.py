@@ -72,12 +72,12 @@ class Rounds:
 
     def run(self, n_rounds: int) -> tuple[Labeling, Calibration]:
         """The labels to train on, and how to calibrate a model of them."""
-        labeling = self.supervised_labels
-        own = self.scores = self.refitter.held_out_scores(labeling, self.checked)
+        labeling, at_once = self.supervised_labels, 3 * len(self.checked) < len(self.labeled)
+        own = self.scores = self.refitter.held_out_scores(labeling, self.checked, at_once)
         calibration = fit_calibration(own, *(values[self.checked] for values in self.given))
         if len(self.pool) < max(_SMALLEST_POOL, _FEWEST_ROWS_A_CLASS * self.n_classes):
-            shares = self.labeled_mix
-            offsets = offsets_for_mix(calibration.slope * own, shares) + np.log(self.mix / shares)
+            offsets = offsets_for_mix(calibration.slope * own, self.labeled_mix, len(own) / 2)
+            offsets += np.log(self.mix / self.labeled_mix)
             return labeling, self._corrected(labeling, Calibration(calibration.slope, offsets))
         first = self.refitter.scores(self.given.balanced(self.n_classes), self.pool)
         if self.estimates_mix:
@@ -164,7 +164,7 @@ class Rounds:
 
     def _offsets_to_mix(self, logits: np.ndarray, mix: np.ndarray, firmness: float) -> np.ndarray:
         trust = 1 / (1 + (_HALF_TRUSTED_POOL / len(self.pool)) ** 2)
-        offsets = offsets_for_mix(logits, mix, firmness if self.estimates_mix else np.inf)
+        offsets = offsets_for_mix(logits, mix, firmness if self.estimates_mix else len(logits))
         return trust * offsets + (1 - trust) * (1 - _BALANCE) * np.log(mix / self.labeled_mix)
 
     def _corrected(self, labeling: Labeling, calibration: Calibration) -> Calibration:
