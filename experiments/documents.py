@@ -38,7 +38,7 @@ def ncbi(split: str, one_type: bool = True) -> Annotated:
         with tarfile.open(corpus_file("annotated/brat/ncbi-disease.tar")) as archive:
             archive.extractall(folder, filter="data")
         texts, spans = read_annotated(f"{folder}/{split}")
-    return texts, [[(a, b, "Disease" if one_type else k) for a, b, k in row] for row in spans]
+    return texts, [[(a, b, "Disease" if one_type else k) for a, b, k in row or ()] for row in spans]
 
 
 def columns(corpus: str, split: str) -> Annotated:

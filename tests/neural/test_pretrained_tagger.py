@@ -53,3 +53,10 @@ def test_a_head_is_neither_made_up_nor_dropped_in_silence(tiny_bert, checkpoint)
         PretrainedTagger(tiny_bert).fit()
     with pytest.warns(UserWarning, match="PretrainedTagger"):
         EncoderTagger(checkpoint, frozen=True, max_epochs=1).fit([["Ada"]], [["B-PER"]])
+
+
+def test_a_network_can_be_inside_a_recognizer(small):
+    texts = ["Ada went to Oslo. Ben moved today."] * 20
+    spans = [[(0, 3, "PER"), (12, 16, "LOC"), (18, 21, "PER")]] * 20
+    model = skda.EntityRecognizer(small("encoder", max_epochs=20), cv=0).fit(texts, spans)
+    assert model.score(texts, spans) == 1
