@@ -9,7 +9,8 @@ import numpy as np
 
 from skda.corpus.coded import Corpus
 
-_LONG_NUMBER = re.compile(r"\d(?:\D*\d){3}")
+# Four digits in a row, or in a token without letters. A name such as 10-19-20sUser7 is left.
+_LONG_NUMBER = re.compile(r"\d{4}|^(?:[\W_]*+\d){4}[\W\d_]*+$")
 _DIGIT = re.compile(r"\d")
 
 
@@ -19,7 +20,7 @@ def digest(text: str) -> str:
 
 
 def without_long_numbers(words: Iterable[str]) -> list[str]:
-    """Zeros for the digits of a word that has four or more, as their digests are easily undone."""
+    """Zeros for the digits of long numbers, whose digests would be easily undone."""
     return [w if w.isalpha() or not _LONG_NUMBER.search(w) else _DIGIT.sub("0", w) for w in words]
 
 

@@ -7,7 +7,7 @@ import pytest
 from sklearn.frozen import FrozenEstimator
 
 import skda
-from skda.corpus import Corpus, shared_pairs, shared_words
+from skda.corpus import Corpus, shared_pairs, shared_words, without_long_numbers
 from skda.io import read_conll, read_lines
 from skda.persistence.container import read_container
 
@@ -104,3 +104,9 @@ def test_shared_words_and_pairs_against_sets():
             expected = {pair for own in each for pair in own if sum(pair in s for s in each) > 1}
             keys = shared_pairs(text, text, gap).tolist()
             assert {(text.words[k >> 32], text.words[k % 2**32]) for k in keys} == expected
+
+
+def test_long_numbers_lose_their_digits_and_names_keep_theirs():
+    hidden = {"4929": "0000", "(555)867-53": "(000)000-00", "de89370400x": "de00000000x"}
+    kept = ["911", "il-2", "10-19-20suser7", "word"]
+    assert without_long_numbers([*hidden, *kept]) == [*hidden.values(), *kept]
