@@ -79,7 +79,8 @@ def make_paper_classifier(
     [1]
     """
     classifier = skda.DensityRatioWeighter(skda.MCLClassifier(alpha, beta, sigma))
-    return DomainPipeline([("words", skda.TextVectorizer(binary=True)), ("classifier", classifier)])
+    words = skda.TextVectorizer(binary=True, hide_rare=True)
+    return DomainPipeline([("words", words), ("classifier", classifier)])
 
 
 def make_tagger(*, random_state: Any = 0, n_jobs: int | None = None) -> DomainPipeline:

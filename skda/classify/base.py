@@ -182,6 +182,11 @@ class ClassifierWrapper(Wrapper):
         """Accuracy on the labelled rows."""
         return accuracy(self, X, y, sample_weight, sample_domain)
 
+    def _saved_state(self) -> dict[str, Any]:
+        """What a model file holds: nothing about each training row."""
+        state = self.__getstate__()
+        return {name: value for name, value in state.items() if name not in ("labels_", "weights_")}
+
 
 class DecisionMixin:
     """Offers a ``SoftmaxClassifier``'s scores."""

@@ -83,7 +83,7 @@ class DensityRatioWeighter(ClassifierWrapper):
     Attributes
     ----------
     estimator_ : classifier
-    weights_ : ndarray of shape (n_rows,)
+    weights_ : ndarray of shape (n_rows,), optional
         λ for source rows, and 1 for target rows.
     effective_sample_size_ : float
         That of the source rows' weights.

@@ -74,7 +74,7 @@ class SelfTrainer(ClassifierWrapper):
     estimator_ : classifier
         Fitted on the given labels and the pseudo-labels.
     labels_ : ndarray of object, shape (n_rows,), optional
-        Those labels, with ``None`` for rows that were left out. No model file or pickle holds it.
+        Those labels, with ``None`` for rows that were left out. A model file leaves it out.
     target_prior_ : ndarray of shape (n_classes,)
         The target's class mix, as given or as estimated.
     supervised_ : classifier or None
@@ -273,10 +273,6 @@ class SelfTrainer(ClassifierWrapper):
         weights = row_weights(sample_weight, len(matrix), "sample_weight") * known.any(axis=1)
         right = (self.predict(X, sample_domain) == matrix) | ~known
         return float(np.average(right.all(axis=1), weights=weights))
-
-    def __getstate__(self) -> dict[str, Any]:
-        state: Any = super().__getstate__()
-        return {name: value for name, value in state.items() if name != "labels_"}
 
     @property
     def is_multi_label_(self) -> bool:

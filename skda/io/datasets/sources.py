@@ -13,6 +13,7 @@ _GITHUB = "https://raw.githubusercontent.com"
 _NLTK = "https://github.com/nltk/nltk_data, under packages/corpora"
 # Corpora that skda does not download, by folder.
 _BY_HAND = {
+    "tasks": "Prepare it as the manual's page on data says",
     "conll2003": "It is for research only, under an agreement with NIST: see "
     "https://www.clips.uantwerpen.be/conll2003/ner/",
     "conll2002": f"It is for research only: take it, as UTF-8, from conll2002.zip at {_NLTK}",
