@@ -18,6 +18,7 @@ import numba
 from numba import extending
 from numba.core import caching, cgutils, event, serialize
 
+_CONFIG: Any = caching.config
 declare_function = cgutils.get_or_insert_function
 
 
@@ -27,7 +28,7 @@ def intrinsic(typer: Callable) -> Any:
     def refuse(*_: Any) -> None:
         raise ValueError("skda's CRF runs only when compiled. Unset NUMBA_DISABLE_JIT.")
 
-    return refuse if caching.config.DISABLE_JIT else extending.intrinsic(typer)
+    return refuse if _CONFIG.DISABLE_JIT else extending.intrinsic(typer)
 
 
 def array_data(context: Any, builder: Any, kind: Any, array: Any) -> Any:
@@ -90,7 +91,7 @@ def _cache_in(locator: type) -> type:
 
 
 _CACHES = [
-    *([_cache_in(caching.UserProvidedCacheLocator)] if caching.config.CACHE_DIR else []),
+    *([_cache_in(caching.UserProvidedCacheLocator)] if _CONFIG.CACHE_DIR else []),
     _cache_in(caching.InTreeCacheLocator),
     _cache_in(caching.UserWideCacheLocator),
 ]
