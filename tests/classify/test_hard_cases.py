@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.metrics import f1_score, recall_score, roc_auc_score
 
-from skda import TextVectorizer, make_classifier, save, stack_domains
+from skda import NaiveBayesSVM, TextVectorizer, make_classifier, save, stack_domains
 from skda.classify.self_training.near_copies import repeats
 from skda.classify.self_training.target_sample import TargetSample
 
@@ -38,6 +39,14 @@ def test_only_near_copies_count_as_repeats(reviews):
     for X in (texts, make_classifier()[0].fit_transform(texts)):
         found = repeats(X, np.arange(500))
         assert found[:300].sum() < 15 and found[300:].sum() > 170
+
+
+def test_dense_columns_in_a_sparse_matrix_make_no_copies():
+    states = sparse.csr_matrix(np.random.default_rng(0).normal(size=(100, 40)))
+    terms = TextVectorizer().fit_transform(intents(20, 60)[0] + ["the same text"] * 40)
+    assert not repeats(states, np.arange(100)).any()
+    found = repeats(sparse.hstack([terms, states]), np.arange(100))
+    assert (found[:60].sum(), found[60:].sum()) == (0, 37)
 
 
 def test_raw_text_of_no_class_is_left_out_and_stays_doubtful():

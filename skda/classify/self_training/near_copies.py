@@ -24,14 +24,28 @@ def repeats(X: Any, rows: np.ndarray) -> np.ndarray:
         if not len(texts) or not all(isinstance(text, str) for text in texts):
             return np.zeros(len(rows), dtype=bool)
         X, rows = TextVectorizer((1, 2)).fit_transform([*texts, "a"]), np.arange(len(rows))
-    chosen = ChosenRows.of(X.tocsr(), rows)
+    terms = _without_measurements(X.tocsr())
+    chosen = ChosenRows.of(terms, rows)
     sketches = np.full((len(rows), _N_BINS), _EMPTY)
     _sketch(chosen.bounds, chosen.columns, rows, sketches)
     groups = _group(sketches)
     order = np.argsort(groups, kind="stable")
     found = np.zeros(len(rows), dtype=bool)
     found[order[_COPIES_KEPT:]] = groups[order[_COPIES_KEPT:]] == groups[order[:-_COPIES_KEPT]]
+    if terms.shape != X.shape:  # rows of nothing but measurements are dense rows
+        found &= (sketches != _EMPTY).any(axis=1)
     return found
+
+
+def _without_measurements(X: Any) -> Any:
+    """Drop the columns, such as an embedding's, that rows all fill with values of their own."""
+    # A few rows rule out nearly every term, at no cost.
+    some = X[:: max(X.shape[0] // 50, 1)]
+    columns, counts = np.unique(some.indices, return_counts=True)
+    if not len(full := columns[counts == some.shape[0]]):
+        return X
+    varied = full[np.ptp(some[:, full].toarray().astype(float), axis=0) > 0]
+    return X[:, np.setdiff1d(np.arange(X.shape[1]), varied)] if len(varied) else X
 
 
 @lean_kernel
