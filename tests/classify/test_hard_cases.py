@@ -49,6 +49,22 @@ def test_dense_columns_in_a_sparse_matrix_make_no_copies():
     assert (found[:60].sum(), found[60:].sum()) == (0, 37)
 
 
+@pytest.mark.parametrize("last", [make_classifier()[-1], NaiveBayesSVM()])
+def test_weights_that_add_up_to_one_still_teach(last):
+    model = make_classifier().set_params(classifier=last)
+    model.fit(*intents(3, 150), sample_weight=np.full(150, 1 / 150))
+    assert model.score(*intents(3, 150, seed=1)) > 0.9
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_a_class_of_no_weight_is_never_predicted(class_weight):
+    texts, labels = intents(3, 90, seed=1)
+    X, y, _ = stack_domains(source=intents(3, 90), unlabeled=texts)
+    model = make_classifier(class_weight=class_weight).fit(X, y, sample_weight=y != 2)
+    predicted = model.predict(texts)
+    assert 2 not in predicted and np.mean((predicted == labels)[labels != 2]) > 0.9
+
+
 def test_raw_text_of_no_class_is_left_out_and_stays_doubtful():
     source, (texts, labels) = intents(20, 300), intents(20, 300, seed=1)
     strangers = intents(20, 300, seed=2, first=20)[0]

@@ -20,6 +20,7 @@ from skda.classify.linear.scaled import ScaledClassifier
 # B². A free intercept would make one class the answer to every text of unknown words.
 _INTERCEPT_VARIANCE = 0.1
 _CLASSES_AT_ONCE = 32
+_LIGHT_ROW = 0.25  # a sample weight
 # With more classes than this, the weights are kept as a sparse matrix, without the smallest.
 _MOST_DENSE_CLASSES, _SMALLEST_WEIGHT = 128, 0.02
 
@@ -99,18 +100,21 @@ class NaiveBayesSVM(ScaledClassifier):
         slack = self._setting("alpha", n_classes) / rows.weights[X.rows]
         row_terms = (X.rows, codes, X.inverse_lengths(self.scale_)[:, 0], slack)
         intercepts = np.full(n_classes, 2 / n_classes - 1, dtype=X.values.dtype)  # b₀
+        # Light rows have small duals, which must not all pass for having converged.
+        unit = min(float(rows.weights[X.rows].max()) / _LIGHT_ROW, 1.0)
         first_class, blocks, self.n_iter_ = int(n_classes == 2), [], 0
         for first in range(first_class, n_classes, _CLASSES_AT_ONCE):
-            block = self._descend(X, row_terms, first, intercepts[first : first + _CLASSES_AT_ONCE])
+            own = intercepts[first : first + _CLASSES_AT_ONCE]
+            block = self._descend(X, row_terms, first, own, self.tol * unit)
             if n_classes > _MOST_DENSE_CLASSES:
-                block *= np.abs(block) > _SMALLEST_WEIGHT * self.scale_[:, None]
+                block *= np.abs(block) > _SMALLEST_WEIGHT * unit * self.scale_[:, None]
                 block = sparse.csr_array(block)
             blocks.append(block)
         weights = sparse.hstack(blocks, "csr") if sparse.issparse(block) else np.hstack(blocks)
         return weights, intercepts[first_class:]
 
     def _descend(
-        self, X: ChosenRows, row_terms: tuple, first: int, intercepts: np.ndarray
+        self, X: ChosenRows, row_terms: tuple, first: int, intercepts: np.ndarray, tol: float
     ) -> np.ndarray:
         """The weights of the classes from ``first``. Their intercepts are changed in place."""
         weights = np.zeros((X.n_columns, len(intercepts)), dtype=X.values.dtype)
@@ -120,10 +124,10 @@ class NaiveBayesSVM(ScaledClassifier):
         for epoch in range(self.max_iter):
             order = random.permutation(len(X.rows))
             visits_all = epoch < 2 or epoch % 10 == 0
-            order = order if visits_all else order[moves[order] > self.tol]
-            _descend_once(matrix, row_terms, order, first, self.tol / 4, model, duals, moves)
+            order = order if visits_all else order[moves[order] > tol]
+            _descend_once(matrix, row_terms, order, first, tol / 4, model, duals, moves)
             self.n_iter_ = max(self.n_iter_, epoch + 1)
-            if visits_all and moves.max() <= self.tol:
+            if visits_all and moves.max() <= tol:
                 break
         return weights
 

@@ -31,6 +31,7 @@ from skda.domains import (
 )
 
 _MOST_SCORES_AT_ONCE = 2**22
+_LEAST_COST = 1e-300
 
 
 class SelfTrainer(ClassifierWrapper):
@@ -127,7 +128,10 @@ class SelfTrainer(ClassifierWrapper):
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
     ) -> "SelfTrainer":
-        """Label the unlabelled target rows, and fit a clone of ``estimator`` on the result."""
+        """Label the unlabelled target rows, and fit a clone of ``estimator`` on the result.
+
+        If no labelled row has a ``sample_weight`` of 1 or more, all are scaled up until one has.
+        """
         self._check_parameters(sample_weight)
         if not hasattr(X, "shape") and hasattr(X, "__array__"):
             X = np.asarray(X)
@@ -136,6 +140,8 @@ class SelfTrainer(ClassifierWrapper):
         check_same_length(X, labels)
         labeled, target = row_roles(labels, sample_domain)
         weights = row_weights(sample_weight, len(labels), "sample_weight").copy()
+        # Shares that add up to 1 would make the whole set count as a single row.
+        weights /= min(weights[labeled].max(initial=0), 1) or 1
         pool = np.flatnonzero(target & ~labeled & (weights > 0))
         weights[pool[repeats(X, pool)]] = 0
         domains = domain_signs(target) if sample_domain is None else np.asarray(sample_domain)
@@ -159,6 +165,9 @@ class SelfTrainer(ClassifierWrapper):
             costs = 1 / softmax(calibration.logits(rounds.scores), axis=1).mean(axis=0)
         elif known_mix is None:
             costs = costs / rounds.mix**self.rare_class_lift
+        # A class whose rows all have weight 0 was not learnt, however rare it seems.
+        is_learnt = np.isin(np.arange(len(costs)), rows.codes[rows.weights > 0])
+        costs = np.where(is_learnt, costs, _LEAST_COST)
         self.slope_, self.offsets_ = calibration.shifted(np.log(costs))
         return self
 
@@ -223,7 +232,7 @@ class SelfTrainer(ClassifierWrapper):
         if isinstance(self.class_weight, str) and self.class_weight == "balanced":
             return None
         weights = {} if self.class_weight is None else self.class_weight
-        return np.maximum(per_class(weights, classes, "class_weight", default=1.0), 1e-300)
+        return np.maximum(per_class(weights, classes, "class_weight", default=1.0), _LEAST_COST)
 
     def _logits(self, X: Any, sample_domain: Any) -> np.ndarray:
         if self.is_multi_label_:
