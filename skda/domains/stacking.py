@@ -25,7 +25,7 @@ from skda.domains.rows import (
 
 def stack_domains(
     *, source: Any, target: Any = None, unlabeled: Any = None, source_unlabeled: Any = None
-) -> tuple[Any, np.ndarray, np.ndarray]:
+) -> tuple[Any, Any, np.ndarray]:
     """Join labelled and raw data from two domains into the arguments of ``fit``.
 
     Parameters
@@ -44,10 +44,11 @@ def stack_domains(
     -------
     X : matrix, or 1-D object array of strings or token lists
         The rows, in the order of the parameters.
-    y : ndarray
+    y : ndarray or DataFrame
         Floats with NaN for numeric and boolean labels, which stock scorers accept; otherwise
         objects with ``None``. The array remembers integers and booleans, so that skda's estimators
         predict them. A multi-label matrix keeps its shape, with a row of NaN for each raw row.
+        pandas frames are matched by column name and stay a frame; a column that one lacks is NaN.
     sample_domain : ndarray of int
         1 for source rows, or 1, 2, ... for several sources, and -1 for target rows.
 
@@ -57,9 +58,11 @@ def stack_domains(
     >>> y.tolist(), sample_domain.tolist()
     ([0.0, 1.0, nan], [1, 1, -1])
     """
-    parts = [(*_labeled_part("source", pair), SOURCE + n) for n, pair in enumerate(_pairs(source))]
+    given = [(_pair("source", pair), SOURCE + n) for n, pair in enumerate(_pairs(source))]
     if target is not None:
-        parts.append((*_labeled_part("target", target), TARGET))
+        given.append((_pair("target", target), TARGET))
+    names = _label_names([labels for (_, labels), _ in given])
+    parts = [(*_labeled_part(X, y, names), domain) for (X, y), domain in given]
     for rows, domain in ((unlabeled, TARGET), (source_unlabeled, SOURCE)):
         if rows is not None:
             rows = _sized(rows)
@@ -70,6 +73,10 @@ def stack_domains(
     is_tagged = len(getattr(X, "shape", ())) < 2 and len(X) and not isinstance(X[0], str)
     matrix = None if is_tagged else label_matrix(y)
     y = _with_missing_labels(y) if matrix is None else matrix
+    if matrix is not None and names:
+        import pandas as pd
+
+        y = pd.DataFrame(matrix, columns=names)
     return X, y, np.repeat(domains, [len(part) for part in labels])
 
 
@@ -126,10 +133,23 @@ def _sized(rows: Any) -> Any:
     return rows if hasattr(rows, "shape") or hasattr(rows, "__len__") else list(rows)
 
 
-def _labeled_part(name: str, part: Any) -> tuple[Any, np.ndarray]:
+def _pair(name: str, part: Any) -> Sequence:
     if not isinstance(part, tuple | list) or len(part) != 2 or isinstance(part[0], str):
         raise ValueError(f"{name} must be a pair (X, y).")
-    rows, labels = _sized(part[0]), label_array(part[1])
+    return part
+
+
+def _is_label_frame(y: Any) -> bool:
+    return hasattr(y, "iloc") and y.ndim == 2 and y.shape[1] > 1
+
+
+def _label_names(ys: list) -> list:
+    """The columns of every multi-label data frame, in the order in which they first come."""
+    return list(dict.fromkeys(name for y in ys if _is_label_frame(y) for name in y.columns))
+
+
+def _labeled_part(X: Any, y: Any, names: list) -> tuple[Any, np.ndarray]:
+    rows, labels = _sized(X), label_array(y.reindex(columns=names) if _is_label_frame(y) else y)
     check_same_length(rows, labels)
     return rows, labels
 

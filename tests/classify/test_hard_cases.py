@@ -1,6 +1,7 @@
 """Planted cases of what real raw text, sources and labels do to self-training."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.metrics import f1_score, recall_score, roc_auc_score
@@ -163,6 +164,20 @@ def test_each_of_several_labels_adapts(reviews):
     assert (adapted.predict(texts) == (adapted.predict_proba(texts) > 0.5)).all()
     assert not adapted.predict(texts)[:, 2].any()
     assert adapted.score(texts, truth) == (adapted.predict(texts) == truth).all(axis=1).mean()
+
+
+def test_frames_of_labels_are_matched_by_name():
+    texts = ["late parcel", "wrong price", "late, and a wrong price", "hello"] * 5
+    frame = pd.DataFrame({"late": [1, 0, 1, 0] * 5, "price": [0, 1, 1, 0] * 5})
+    other = frame[["price", "late"]].assign(greeting=[0, 0, 0, 1] * 5)
+    X, y, domains = stack_domains(source=(texts, frame), target=(texts, other), unlabeled=["late"])
+    assert y.isna().sum().to_dict() == {"late": 1, "price": 1, "greeting": 21}
+    model = make_classifier(class_weight={"price": 2}).fit(X, y, domains)
+    assert model.classes_.tolist() == ["late", "price", "greeting"]
+    assert model.predict(texts[:2]).tolist() == [[1, 0, 0], [0, 1, 0]]
+    assert model.score(texts, other) == 1
+    with pytest.raises(ValueError, match="3 columns"):
+        model.score(texts[:3], [1, 0, 1])
 
 
 def test_lists_of_names_are_not_taken_for_classes():

@@ -276,8 +276,14 @@ class SelfTrainer(ClassifierWrapper):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None) -> float:
         """Accuracy on the labelled rows. With several labels, a row is right if all of them are."""
-        if (matrix := label_matrix(y)) is None:
+        check_fitted(self, "offsets_")
+        if not self.is_multi_label_:
             return super().score(X, y, sample_weight, sample_domain)
+        names = self.classes_.tolist()
+        if hasattr(y, "columns") and set(y.columns) == set(names):
+            y = y[names]
+        if (matrix := label_matrix(y)) is None or matrix.shape[1] != len(names):
+            raise ValueError(f"y must be a matrix of 0 and 1 with {len(names)} columns, as in fit.")
         known = ~np.isnan(matrix)
         weights = row_weights(sample_weight, len(matrix), "sample_weight") * known.any(axis=1)
         right = (self.predict(X, sample_domain) == matrix) | ~known
