@@ -7,12 +7,13 @@ import click
 
 import skda
 from skda.cli import options
+from skda.cli.classifier.predict import is_multi_label
 from skda.cli.console import note, working_on
 from skda.cli.models import load_model
 from skda.cli.reading import Reader
 from skda.cli.tagger.documents import study_inputs
 from skda.cli.tagger.labels import Labels
-from skda.io import ConllFile, check_outputs, display_name, shows_spans
+from skda.io import ConllFile, InputError, check_outputs, display_name, shows_spans
 
 
 @click.command()
@@ -43,6 +44,8 @@ def report(
 
     reader = Reader(**reading)
     predictor, tokenizer = (None, None) if model is None else load_model(model)
+    if model and is_multi_label(predictor):
+        raise InputError(model, "a report needs one class a row, but this model is multi-label.")
     source = reader.open(labeled)
     if (tokenizer or model is None) and shows_spans(source):
         labels = Labels(source, reader, reader.tag_column)

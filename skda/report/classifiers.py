@@ -37,6 +37,8 @@ class ClassifierStudy(Study):
             raise ValueError("A report needs two classes with at least 3 labelled texts each.")
         if not is_classifier(model):
             raise ValueError("The labels are classes, but the model is no classifier.")
+        if np.ndim(model.predict(list(target[:1]))) > 1:
+            raise ValueError("A report needs one class a row, but the model is multi-label.")
         self.plain = self.train(texts, labels, None, seed)
         # Classes such as IT and it were kept apart on purpose.
         keys = set(map(label_key, self.plain.classes_))

@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 
 import skda
 from skda.io import read_labeled, read_texts
+from skda.report import shift_report
 
 GOOD, BAD = "I love it. Highly recommended.", "Very disappointing. Do not waste your money."
 TEST = "data/kitchen-test.csv"
@@ -155,6 +156,10 @@ def test_several_labels_a_row(run, file, tmp_path):
     result = json.loads(run("evaluate", model, test, "--json").stdout)
     assert (result["accuracy"], result["f1"]) == pytest.approx((2 / 3, 0.8))
     assert "micro F1" in run("evaluate", model, test).stdout
+    report = ["report", labeled, "data/kitchen.txt", "--model", model, "-o", tmp_path / "a.html"]
+    assert "this model is multi-label" in run(*report, status=2).stderr
+    with pytest.raises(ValueError, match="multi-label"):
+        shift_report(read_labeled("data/books.csv"), ["late parcel"] * 50, skda.load(model))
 
 
 def test_several_sources_must_name_their_classes_alike(run, file, tmp_path):
