@@ -38,7 +38,7 @@ _TELLING_CONTRAST = 1.5
 _EVENING_OF_KNOWN = 0.75
 # The supervised model's say in the result grows from none to the most as the labelled rows' own
 # logits spread less, since unsure pseudo-labels teach topics, or as more rows are of no class.
-_SUPERVISED_SAY = 0.6
+_SUPERVISED_SAY = 0.75
 _HARD_AND_EASY, _FEW_AND_MANY_OUT_OF_SCOPE = (1.1, 1.45), (0.2, 0.4)
 
 
@@ -204,4 +204,4 @@ def _trust(own: np.ndarray, first: np.ndarray, last: np.ndarray) -> float:
     the first model found less evidence than in the source, and as the last has moved from it.
     """
     evidence, agreement = min(spread(first) / spread(own), 1), max(correlation(last, first), 0.1)
-    return 1.05 * agreement * evidence**1.4 * spread(own) / spread(last)
+    return 1.2 * agreement * evidence**1.4 * spread(own) / spread(last)

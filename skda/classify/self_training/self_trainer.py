@@ -59,7 +59,7 @@ class SelfTrainer(ClassifierWrapper):
     class_weight : dict or "balanced", optional
         Multiplies each class's probability: the cost of missing it. ``"balanced"`` is the
         inverse of the target's mix. For several labels a row, it multiplies each one's odds.
-    rare_class_lift : float, default=0.15
+    rare_class_lift : float, default=0.25
         Each class's probability is divided by this power of its share, which trades a little
         accuracy for finding rare classes. Use 0 for the most probable class. It does not apply
         with ``"balanced"`` or ``target_prior``.
@@ -109,7 +109,7 @@ class SelfTrainer(ClassifierWrapper):
         n_folds: int = 3,
         target_prior: Any = None,
         class_weight: Any = None,
-        rare_class_lift: float = 0.15,
+        rare_class_lift: float = 0.25,
         target_weight: float | str = "auto",
         random_state: Any = 0,
         n_jobs: int | None = None,
