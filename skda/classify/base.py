@@ -184,7 +184,7 @@ class ClassifierWrapper(Wrapper):
 
     def _saved_state(self) -> dict[str, Any]:
         """What a model file holds: nothing about each training row."""
-        state = self.__getstate__()
+        state: Any = self.__getstate__()
         return {name: value for name, value in state.items() if name not in ("labels_", "weights_")}
 
 

@@ -75,11 +75,11 @@ def explain(model: Any, text: str, label: Any = None) -> list[Contribution]:
 def _class_contributions(classifier: Any, row: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray]:
     """Each class's score, and each of the row's entries' part in it."""
     if isinstance(classifier, SelfTrainer) and classifier.is_multi_label_:
-        parts = [
+        columns = [
             np.zeros(row.nnz) if isinstance(model, bool) else _parts(model, row)[:, 0]
             for model in classifier.estimator_.estimators_
         ]
-        return classifier.decision_function(row)[0], np.column_stack(parts)
+        return classifier.decision_function(row)[0], np.column_stack(columns)
     parts = _parts(classifier, row)
     if hasattr(classifier, "decision_function"):
         scores = classifier.decision_function(row).reshape(1, -1)

@@ -206,7 +206,7 @@ class SelfTrainer(ClassifierWrapper):
         )
         self.slope_, self.offsets_ = 1.0, np.zeros(len(labels))
         self.supervised_, self.supervised_weight_ = None, 0.0
-        vars(self).pop("labels_", None)
+        self.__dict__.pop("labels_", None)
         return self
 
     def _check_parameters(self, sample_weight: Any) -> None:

@@ -86,7 +86,7 @@ def _batch(texts: Sequence[str], spec: TermSpec) -> Batch:
     spans, offsets = _split(codes, text_offsets, kinds, spec.punctuation)
     shapes = _shapes(codes, kinds) if spec.characters else np.empty(0, dtype=np.uint32)
     terms = _hash_terms(codes, shapes, kinds, spans, offsets, text_offsets, spec)
-    return Batch(*terms, spans, codes, shapes)
+    return Batch._make((*terms, spans, codes, shapes))
 
 
 @cache

@@ -28,7 +28,7 @@ from skda.domains import plain_column
 _LENGTHS, _PHRASE_WEIGHTS, _CHARACTER_WEIGHTS = (150, 350), (0.5, 1.0), (0.5, 0.0)
 
 
-class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Count the words, or n-grams, of each text.
 
     Text is NFKC-normalised and case-folded, and Turkish ı and İ count as i.
