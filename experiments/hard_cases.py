@@ -85,7 +85,7 @@ def several_sources() -> None:
 
 
 def target_labels() -> None:
-    rows = []
+    rows: list[list] = []
     for pair in SCORECARD:
         source, raw, test = task(*pair)
         chosen = np.flatnonzero(raw.labels != OUT_OF_SCOPE)[:100]

@@ -162,6 +162,13 @@ def test_several_labels_a_row(run, file, tmp_path):
         shift_report(read_labeled("data/books.csv"), ["late parcel"] * 50, skda.load(model))
 
 
+def test_a_label_that_one_file_lacks_is_unknown_there(run, file, tmp_path):
+    both = file("a.csv", "text,label\n" + "late parcel,late\nwrong price,price\nhello,\n" * 5)
+    one = file("b.csv", "text,label\n" + "late parcel,late\nwrong price,\nhello,\n" * 40)
+    run("train", "classifier", both, one, "--multi-label", "-o", tmp_path / "model")
+    assert run("predict", tmp_path / "model", "-", input="wrong price\n").stdout == "price\n"
+
+
 def test_several_sources_must_name_their_classes_alike(run, file, tmp_path):
     train = ["train", "classifier", "data/books.csv", "-o", tmp_path / "model"]
     run(*train, file("films.csv", f"text,label\n{GOOD},Positive\n{BAD},Negative\n"))

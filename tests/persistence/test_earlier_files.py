@@ -26,15 +26,22 @@ def test_predictions_are_unchanged(folder, job):
     assert json.loads(read_container(folder / f"{job}.skda.gz")[0])["foreign"] == []
 
 
-FORMAT_1 = Path(__file__).with_name("format-1")
-ESTIMATORS = json.loads((FORMAT_1 / "estimators.json").read_text("utf-8"))
+ESTIMATORS = {
+    f"{folder.name}/estimators/{name}": case
+    for folder in FOLDERS
+    for name, case in json.loads((folder / "estimators.json").read_text("utf-8")).items()
+}
 
 
 @pytest.mark.parametrize("name", ESTIMATORS)
-def test_each_estimator_of_format_1_gives_what_it_gave(name):
+def test_each_estimator_gives_what_it_gave(name):
     method, rows, expected = ESTIMATORS[name].values()
-    found = getattr(skda.load(FORMAT_1 / "estimators" / f"{name}.skda.gz"), method)(rows)
-    if method in ("predict_proba", "decision_function") or name == "WordVectors":
+    found = getattr(skda.load(Path(__file__).parent / f"{name}.skda.gz"), method)(rows)
+    if method in ("predict_proba", "decision_function") or name.endswith("WordVectors"):
         np.testing.assert_allclose(np.concatenate(found), np.concatenate(expected), atol=1e-5)
+    elif name.endswith("EntityRecognizer"):
+        assert [[list(e[:4]) for e in row] for row in found] == [
+            [e[:4] for e in r] for r in expected
+        ]
     else:
         assert json.loads(json.dumps(found, default=np.ndarray.tolist)) == expected

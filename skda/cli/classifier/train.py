@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from math import inf
+from math import inf, nan
 from typing import Any
 
 import click
@@ -125,8 +125,10 @@ class _LabeledFiles:
         return self.spelling.setdefault(self.key(label), label)
 
 
-def _indicators(rows: list[set[str]], classes: list[str]) -> list[list[bool]]:
-    return [[label in row for label in classes] for row in rows]
+def _indicators(rows: list[set[str]], classes: list[str]) -> list[list[float]]:
+    """A label that a file never has may not have been looked for there, so it is unknown."""
+    used = set().union(*rows)
+    return [[label in row if label in used else nan for label in classes] for row in rows]
 
 
 def _classifier(method: str, settings: dict) -> Any:
