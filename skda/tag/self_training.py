@@ -31,9 +31,14 @@ def pooled(potentials: Potentials, text: Corpus, scheme: str | None) -> Potentia
 def with_span_count(potentials: Potentials, scheme: str, n_spans: float) -> Potentials:
     """Raise or lower the score of opening a span, until the best paths hold about this many."""
     opens, (low, high) = _opening(potentials.tags), _BIASES
+    # A span that opens where another ends gains nothing, or cutting a name in two would pay.
+    adjoins = np.outer([tag != "O" for tag in potentials.tags], opens)
     for _ in range(_HALVINGS):
         bias = (low + high) / 2
-        biased = potentials._replace(states=potentials.states + np.float32(bias) * opens)
+        biased = potentials._replace(
+            states=potentials.states + np.float32(bias) * opens,
+            transitions=potentials.transitions - np.float32(bias) * adjoins,
+        )
         too_few = opens[biased.best_tags(scheme).ids].sum() < n_spans
         low, high = (bias, high) if too_few else (low, bias)
     return biased
