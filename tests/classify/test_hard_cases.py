@@ -92,6 +92,17 @@ def test_the_true_share_of_a_rare_class_does_not_hide_it(reviews):
     assert recall_score(labels, model.predict(texts)) > 0.35
 
 
+def test_the_topic_of_a_rare_class_does_not_take_the_target_over(reviews):
+    texts, labels = reviews("b", 900, (0.48, 0.48, 0.04))
+    texts = [
+        text + " virus outbreak" * (label == 2) for text, label in zip(texts, labels, strict=True)
+    ]
+    raw = [f"{text} virus outbreak" for text in reviews("b", 600, (0.48, 0.48, 0.04), seed=1)[0]]
+    model = adapt(source=(texts, labels), unlabeled=raw)
+    assert model[-1].target_prior_[2] < 0.2
+    assert (model.predict(raw) == 2).mean() < 0.4
+
+
 def test_a_class_that_only_target_labels_have_is_learnt():
     source, given, (texts, labels) = intents(10, 200), intents(11, 66, 1), intents(11, 330, 2)
     model = adapt(source=source, target=given, unlabeled=texts)

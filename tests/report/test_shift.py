@@ -22,12 +22,12 @@ from skda.report.advice import advise
 MARKUP = '</td><script>parent.ran = true</script><img src="x"> &amp; ' + "w" * 300
 
 
-def reviews(domain, n, share_good, rng):
+def reviews(domain, n, share_good, rng, fidelity=0.75):
     """Each has 7 words that name its class 3 times in 4; those that start with x are shared."""
     labels = np.where(rng.random(n) < share_good, "good", "bad").tolist()
 
     def text(label):
-        signs = np.where(rng.random(7) < 0.75, label, "bad" if label == "good" else "good")
+        signs = np.where(rng.random(7) < fidelity, label, "bad" if label == "good" else "good")
         # Digits, since character n-grams would read the class from a word's letters.
         words = [f"{rng.choice([domain, 'x'])}{rng.integers(12)}{int(s == 'good')}" for s in signs]
         return " ".join([*words, *(f"w{k}" for k in rng.integers(0, 300, 8)), domain])
@@ -76,9 +76,11 @@ def test_the_estimate_follows_the_model(report, domains, model):
     assert shift_report(source, texts, constant).estimate.accuracy == pytest.approx(0.5, abs=0.07)
 
 
-def test_it_shows_the_words_that_only_adapting_can_teach(report):
+def test_it_shows_the_words_that_only_adapting_can_teach():
+    rng = np.random.default_rng(0)
+    report = shift_report(reviews("a", 600, 0.5, rng, 0.9), reviews("b", 900, 0.5, rng, 0.9)[0])
     assert len(report.lessons) >= 8
-    for word, plain, adapted, in_source, _ in report.lessons[:5]:
+    for word, plain, adapted, in_source, _ in report.lessons[:8]:
         assert (word[0], plain, in_source) == ("b", None, 0)
         assert word.endswith("1") == (adapted == "good")
 

@@ -12,6 +12,8 @@ _GAIN = 1.5
 _HALF_TRUSTED_ROWS = 300
 # The round trip can overshoot, and a class that is starved of pseudo-labels does not recover.
 _FORWARD_SAY, _EVENING = 0.3, 0.9
+# A rare class's topic can fill a target without the class doing so, and raw text cannot tell.
+_MOST_GROWTH, _ANY_GROWTH = 2.5, 0.05
 # The round trip's typical error in one class's share.
 _PRIOR_SD = 0.1
 
@@ -45,7 +47,7 @@ def round_trip_mix(
     mix += (forward - mix) / (1 + (n_rows / _HALF_TRUSTED_ROWS) ** 2)
     mix = _on_simplex(mix, np.minimum(forward / 1.75, source_mix))
     mix = (_FORWARD_SAY * forward + (1 - _FORWARD_SAY) * mix) ** _EVENING
-    return mix / mix.sum()
+    return _capped(mix / mix.sum(), _MOST_GROWTH * source_mix + _ANY_GROWTH)
 
 
 def refine_mix(
@@ -77,6 +79,15 @@ def _on_simplex(mix: np.ndarray, floor: np.ndarray) -> np.ndarray:
     mix = np.maximum(mix, floor)
     spare = mix - floor
     return floor + spare * (1 - floor.sum()) / max(spare.sum(), 1e-12)
+
+
+def _capped(mix: np.ndarray, caps: np.ndarray) -> np.ndarray:
+    """The shares lowered to their caps, to the gain of the others in proportion."""
+    while (over := mix > caps).any():
+        mix = np.where(over, caps, mix)
+        is_free = mix < caps
+        mix[is_free] *= (1 - mix[~is_free].sum()) / mix[is_free].sum()
+    return mix
 
 
 def per_class(values: Any, classes: np.ndarray, name: str, default: float | None) -> np.ndarray:
