@@ -34,6 +34,16 @@ def test_repeats_in_the_raw_text_change_little(reviews, text):
     assert flooded[-1].target_prior_[1] == pytest.approx(0.5, abs=0.1)
 
 
+def test_a_footer_on_every_raw_text_changes_little(reviews):
+    footer = " Sent from my phone. This message is private, and s1x1 for its reader alone."
+    source, (texts, labels) = reviews("b", 400), reviews("k", 600)
+    signed = [text + footer for text in texts]
+    plain, with_footer = (
+        adapt(source=source, unlabeled=t).score(t, labels) for t in (texts, signed)
+    )
+    assert with_footer > plain - 0.05
+
+
 def test_only_near_copies_count_as_repeats(reviews):
     distinct = reviews("k", 300)[0]
     texts = distinct + [f"Your parcel {n} will come on day {n % 7}, thanks" for n in range(200)]
@@ -95,7 +105,8 @@ def test_the_true_share_of_a_rare_class_does_not_hide_it(reviews):
 def test_the_topic_of_a_rare_class_does_not_take_the_target_over(reviews):
     texts, labels = reviews("b", 900, (0.48, 0.48, 0.04))
     texts = [
-        text + " virus outbreak" * (label == 2) for text, label in zip(texts, labels, strict=True)
+        text + " virus outbreak" * int(label == 2)
+        for text, label in zip(texts, labels, strict=True)
     ]
     raw = [f"{text} virus outbreak" for text in reviews("b", 600, (0.48, 0.48, 0.04), seed=1)[0]]
     model = adapt(source=(texts, labels), unlabeled=raw)

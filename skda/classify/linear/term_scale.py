@@ -10,6 +10,8 @@ from skda.classify.linear.products import ChosenRows
 
 # Lets a column that no row lacks, such as a dense feature, still count.
 _LEAST_CONTRAST = 0.1
+# A term of this share of the target's rows, such as a footer's, could only shift them all.
+BOILERPLATE, _FEWEST_TO_SHOW_BOILERPLATE = 0.95, 50
 
 
 class Powers(NamedTuple):
@@ -32,6 +34,9 @@ def term_scale(X: ChosenRows, rows: Rows, powers: Powers, in_target: np.ndarray)
     squared_contrast = 4 * np.maximum(mean_square - mean**2, 0) + _LEAST_CONTRAST**2
     idf = 1 + np.log(np.maximum(float(weights.sum()) / (1 + totals), 1))
     scale = idf**powers.idf * squared_contrast ** (powers.contrast / 2) * (totals > 0)
+    n_target = np.count_nonzero(rows.target & (rows.weights > 0))
+    if n_target >= _FEWEST_TO_SHOW_BOILERPLATE:
+        scale *= (in_target < BOILERPLATE * n_target) | (totals >= BOILERPLATE * weights.sum())
     if powers.overlap and in_target.any() and totals.any():
         scale *= _overlap(totals, in_target) ** powers.overlap
     return scale

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from skda._kernels import lean_kernel
 from skda.classify.linear.products import ChosenRows
+from skda.classify.linear.term_scale import BOILERPLATE
 from skda.classify.vectorize.vectorizer import TextVectorizer
 
 _N_BINS = 32
@@ -27,7 +28,8 @@ def repeats(X: Any, rows: np.ndarray) -> np.ndarray:
     terms = _without_measurements(X.tocsr())
     chosen = ChosenRows.of(terms, rows)
     sketches = np.full((len(rows), _N_BINS), _EMPTY)
-    _sketch(chosen.bounds, chosen.columns, rows, sketches)
+    is_boilerplate = chosen.row_counts() >= BOILERPLATE * len(rows)
+    _sketch(chosen.bounds, chosen.columns, rows, is_boilerplate, sketches)
     groups = _group(sketches)
     order = np.argsort(groups, kind="stable")
     found = np.zeros(len(rows), dtype=bool)
@@ -49,10 +51,14 @@ def _without_measurements(X: Any) -> Any:
 
 
 @lean_kernel
-def _sketch(bounds: np.ndarray, columns: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
+def _sketch(
+    bounds: np.ndarray, columns: np.ndarray, rows: np.ndarray, skipped: np.ndarray, out: np.ndarray
+) -> None:
     """Hash each term into a bin, and keep each bin's least (Li, Owen and Zhang 2012)."""
     for i, row in enumerate(rows):
         for at in range(bounds[row], bounds[row + 1]):
+            if skipped[columns[at]]:
+                continue
             mixed = np.uint64(columns[at] + 1) * np.uint64(0x9E3779B97F4A7C15)
             mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
             place = (mixed >> np.uint64(24)) % np.uint64(_N_BINS)

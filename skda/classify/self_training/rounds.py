@@ -28,6 +28,7 @@ _HALF_TRUSTED_POOL = 100
 _MOST_SCORES = 2**21
 # How far an estimated mix is held to, in the rounds and at the end; see ``offsets_for_mix``.
 _FIRMNESS, _FINAL_FIRMNESS = 200.0, 15.0
+_MOST_MISSED = 0.1  # of the rows
 # The say that the first classifier keeps in every round, against drift where the signal is weak.
 _ANCHOR = 0.1
 # Classes are half balanced in training, so that a small one is learnt. Offsets undo that later.
@@ -165,7 +166,12 @@ class Rounds:
     def _offsets_to_mix(self, logits: np.ndarray, mix: np.ndarray, firmness: float) -> np.ndarray:
         trust = 1 / (1 + (_HALF_TRUSTED_POOL / len(self.pool)) ** 2)
         offsets = offsets_for_mix(logits, mix, firmness if self.estimates_mix else len(logits))
-        return trust * offsets + (1 - trust) * (1 - _BALANCE) * np.log(mix / self.labeled_mix)
+        # An offset b leaves b / firmness undone. A footer on every text needs far more than noise.
+        if self.estimates_mix and np.abs(offsets).max() / firmness > _MOST_MISSED:
+            offsets = offsets_for_mix(logits, mix, 10 * firmness)
+        # A small pool may have another mix by chance, but that explains only so large an offset.
+        expected = (1 - _BALANCE) * np.log(mix / self.labeled_mix)
+        return offsets + np.clip((1 - trust) * (expected - offsets), -1.5, 1.5)
 
     def _corrected(self, labeling: Labeling, calibration: Calibration) -> Calibration:
         """The calibration, as the labelled target rows correct it."""

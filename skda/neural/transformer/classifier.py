@@ -106,7 +106,8 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
     Examples
     --------
     >>> model = EncoderClassifier("sentence-transformers/all-MiniLM-L6-v2", frozen=True)
-    >>> model.fit(["a great story", "a dull story"], ["good", "bad"]).predict(["great"]).tolist()
+    >>> model = model.fit(["a great story", "a dull story"], ["good", "bad"])
+    >>> model.predict(["a great film"]).tolist()
     ['good']
     """
 
