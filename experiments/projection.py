@@ -85,7 +85,7 @@ def english_tagger(task: str) -> FrozenEstimator:
     tagger = make_tagger()
     if task == "POS":
         return FrozenEstimator(tagger.fit(X, y))
-    # Self-training finds more names but splits some, and projection loses more than it gains.
+    # The raw text gives clusters and vectors only; the tagger does not self-train on it.
     features = tagger[0].fit(X, y)
     X, y = english_labels(task)
     return FrozenEstimator(make_pipeline(features, tagger[-1].fit(features.transform(X), y)))
