@@ -83,8 +83,12 @@ class Refitter:
         if self._quick is not None:
             given = labeling.as_rows(self.classes, self.rows.target)
             return _centred(self._quick.scores(given, rows), given.classes, self.classes)
+        return self.scores_under(self.fit(labeling), rows)
+
+    def scores_under(self, model: Any, rows: np.ndarray) -> np.ndarray:
+        """Some rows' scores under a model that ``fit`` gave."""
         domains = domain_signs(self.rows.target[rows])
-        return centred_scores(self.fit(labeling), take_rows(self.X, rows), self.classes, domains)
+        return centred_scores(model, take_rows(self.X, rows), self.classes, domains)
 
     def held_out_scores(
         self, labeling: Labeling, rows: np.ndarray, at_once: bool = False

@@ -1,5 +1,7 @@
 """The rounds of self-training: from given labels to pseudo-labels, and a calibration."""
 
+from typing import Any
+
 import numpy as np
 from scipy.special import softmax
 
@@ -52,8 +54,10 @@ class Rounds:
         The target's class prior, once ``run`` has settled it.
     scores : ndarray of shape (n_rows, n_classes)
         Held-out scores of the rows most like those to be predicted, after ``run``.
+    supervised_model : classifier or None
+        Fitted on the given labels alone, if it is blended in.
     supervised_weight : float
-        How much of the supervised model's scores is added to the self-trained model's.
+        How much of its scores is added to the self-trained model's.
     """
 
     def __init__(self, refitter: Refitter, given: Labeling, known_mix: np.ndarray | None) -> None:
@@ -62,6 +66,9 @@ class Rounds:
         self.labeled = np.flatnonzero(rows.labeled & (given.weights > 0))
         self.labeled_target = self._sample(self.labeled[rows.target[self.labeled]])
         self.pool = self._sample(np.flatnonzero(rows.target & ~rows.labeled & (rows.weights > 0)))
+        self.uses_pool = len(self.pool) >= max(
+            _SMALLEST_POOL, _FEWEST_ROWS_A_CLASS * self.n_classes
+        )
         self.checked = self._sample(self.labeled)
         totals = given.class_totals(self.n_classes)
         self.labeled_mix = totals / totals.sum()
@@ -69,6 +76,7 @@ class Rounds:
         self.mix = self.labeled_mix if known_mix is None else known_mix
         self.supervised = refitter.with_scaling(overlap_power=0)
         self.supervised_labels = given.balanced(self.n_classes, _BALANCE)
+        self.supervised_model: Any = None
         self.supervised_weight = 0.0
 
     def run(self, n_rounds: int) -> tuple[Labeling, Calibration]:
@@ -76,7 +84,7 @@ class Rounds:
         labeling, at_once = self.supervised_labels, 3 * len(self.checked) < len(self.labeled)
         own = self.scores = self.refitter.held_out_scores(labeling, self.checked, at_once)
         calibration = fit_calibration(own, *(values[self.checked] for values in self.given))
-        if len(self.pool) < max(_SMALLEST_POOL, _FEWEST_ROWS_A_CLASS * self.n_classes):
+        if not self.uses_pool:
             offsets = offsets_for_mix(calibration.slope * own, self.labeled_mix, len(own) / 2)
             offsets += np.log(self.mix / self.labeled_mix)
             return labeling, self._corrected(labeling, Calibration(calibration.slope, offsets))
@@ -112,7 +120,8 @@ class Rounds:
         say = _SUPERVISED_SAY * float(max(if_hard, if_stray))
         if not say:
             return 1.0
-        own, others = self.scores, self.supervised.scores(self.supervised_labels, self.pool)
+        self.supervised_model = self.supervised.fit(self.supervised_labels)
+        own, others = self.scores, self.supervised.scores_under(self.supervised_model, self.pool)
         self.supervised_weight = say / (1 - say) * spread(own) / spread(others)
         self.scores = own + self.supervised_weight * others
         return spread(own) / spread(self.scores)
@@ -181,8 +190,7 @@ class Rounds:
         if self.supervised_weight:
             others = self.supervised.held_out_scores(self.supervised_labels, self.labeled_target)
             scores += self.supervised_weight * others
-        has_pool = len(self.scores) == len(self.pool)
-        pool = calibration.logits(self.scores if has_pool else scores)
+        pool = calibration.logits(self.scores if self.uses_pool else scores)
         sample = TargetSample(
             calibration.logits(scores), self.given.codes[self.labeled_target], pool
         )

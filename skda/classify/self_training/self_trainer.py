@@ -157,9 +157,8 @@ class SelfTrainer(ClassifierWrapper):
         rounds = Rounds(refitter, weighted_labels(refitter, domains, self.target_weight), known_mix)
         labeling, calibration = rounds.run(self.n_rounds)
         self.estimator_ = refitter.fit(labeling)
-        self.supervised_, self.supervised_weight_ = None, rounds.supervised_weight
-        if self.supervised_weight_:
-            self.supervised_ = rounds.supervised.fit(rounds.supervised_labels)
+        self.supervised_ = rounds.supervised_model
+        self.supervised_weight_ = rounds.supervised_weight
         self.labels_, self.target_prior_ = refitter.labels(labeling.codes), rounds.mix
         if costs is None:
             costs = 1 / softmax(calibration.logits(rounds.scores), axis=1).mean(axis=0)
