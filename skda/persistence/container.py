@@ -14,7 +14,7 @@ import numpy as np
 
 from skda.io import FilePath, InputError, iter_blocks, limits, write_bytes
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _MAGIC = b"\x89SKDA\r\n\x1a"
 _PREAMBLE = struct.Struct("<8sIQQ32s")
 _ALIGNMENT = 64
