@@ -7,7 +7,7 @@ from skda.classify.linear.naive_bayes import EMNaiveBayes
 from skda.classify.linear.ridge import NaiveBayesRidge
 from skda.classify.linear.svm import NaiveBayesSVM
 from skda.classify.pivots import PivotProjector
-from skda.classify.self_training.calibration import fit_calibration
+from skda.classify.self_training.calibration import fit_calibration, offsets_for_mix
 from skda.classify.self_training.self_trainer import SelfTrainer
 from skda.classify.vectorize.vectorizer import TextVectorizer, checked_texts
 from skda.classify.weighter import DensityRatioWeighter, density_ratio
@@ -26,5 +26,6 @@ __all__ = [
     "density_ratio",
     "explain",
     "fit_calibration",
+    "offsets_for_mix",
     "read_rows",
 ]

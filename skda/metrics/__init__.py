@@ -2,7 +2,7 @@
 
 from skda._lazy import on_first_use
 from skda.metrics.entities import entity_outcomes
-from skda.metrics.intervals import score_with_interval
+from skda.metrics.intervals import label_intervals, prediction_powered, score_with_interval
 from skda.metrics.outcomes import (
     Outcomes,
     code_sides,
@@ -17,12 +17,14 @@ __all__ = [
     "Outcomes",
     "code_sides",
     "entity_outcomes",
+    "label_intervals",
     "label_outcomes",
     "label_scores",
     "label_set_outcomes",
     "macro_f1",
     "micro_accuracy",
     "micro_f1",
+    "prediction_powered",
     "score_with_interval",
     "span_f1",
     "span_f1_scorer",
