@@ -90,9 +90,22 @@ def _pairs(source: Any) -> Sequence:
 
     if not isinstance(source, tuple | list) or not source or not all(map(is_pair, source)):
         return [source]
-    # Two rows of tokens or numbers with their tags look the same, but hold no tuples.
-    holds_tuples = all(isinstance(part, tuple) for part in source)
-    return source if holds_tuples or len(source) != 2 or isinstance(source, list) else [source]
+    return [source] if len(source) == 2 and _is_two_rows(source) else source
+
+
+def _is_two_rows(source: Sequence) -> bool:
+    """Whether two pairs are one ``(X, y)`` of two rows, such as tagged sentences."""
+    (a, b), (c, d) = (map(count_rows, part) for part in source)
+    if a != b or c != d:
+        return (a, b) == (c, d)
+    if all(isinstance(part, list) for part in source) and isinstance(source, tuple):
+        return True
+    if a != c or (isinstance(source, list) and all(isinstance(part, tuple) for part in source)):
+        return False
+    # Either reading fits. Two sources share their labels; a sentence and its tags share little.
+    second, last = (set(map(str, part[1])) for part in source)
+    is_tokens = all(isinstance(w, dict) or len(str(w).split()) == 1 for w in source[0][0])
+    return is_tokens and 2 * len(second & last) <= min(len(second), len(last))
 
 
 def concatenate_rows(blocks: Sequence) -> Any:

@@ -114,6 +114,21 @@ def test_a_list_of_sources_numbers_them():
     assert domains.tolist() == [1, 1, 2, 2, -1]
 
 
+@pytest.mark.parametrize("outer", [list, tuple])
+@pytest.mark.parametrize("second", [["Ben", "."], ["Ben", "left", "."]])
+def test_two_tagged_sentences_are_one_source(outer, second):
+    X, y = [["Ada", "."], second], [["NNP", "."], ["NNP", "VBD", "."][-len(second) :]]
+    for inner in (list, tuple) if outer is tuple or len(second) > 2 else (list,):
+        rows, tags, domains = stack_domains(source=outer([inner(X), inner(y)]))
+        assert (rows.tolist(), tags.tolist(), domains.tolist()) == (X, y, [1, 1])
+
+
+@pytest.mark.parametrize("texts", [["a", "b"], ["a b", "c d"]])
+def test_two_sources_of_one_size_may_be_lists(texts):
+    domains = stack_domains(source=[[texts, ["x", "y"]], [texts, ["y", "x"]]])[2]
+    assert domains.tolist() == [1, 1, 2, 2]
+
+
 @pytest.mark.parametrize("kind", [list, np.array, pd.DataFrame, sparse.csr_matrix])
 def test_several_labels_a_row_keep_their_shape(kind):
     _, y, _ = stack_domains(source=(["a", "b"], kind([[1, 0], [1, 1]])), unlabeled=["c"])
