@@ -47,6 +47,7 @@ _NAMES_BY_PACKAGE = {
     "project": ["ClusterTransferTagger", "ProjectionTagger", "WordAligner", "project_tags"],
     "recipes": ["make_classifier", "make_paper_classifier", "make_tagger"],
     "entities": ["Entity", "EntityRecognizer", "FunctionTagger"],
+    "labeling": ["select_for_labeling"],
     "bulk": ["on_dask", "predict_in_parallel"],
     "persistence": ["load", "save"],
 }

@@ -21,6 +21,7 @@ LAYERS = [
     "neural",
     "recipes",
     "entities",
+    "labeling",
     "bulk",
     "persistence",
     "report",

@@ -26,7 +26,7 @@ from skda.domains.rows import (
     row_roles,
     take_rows,
 )
-from skda.domains.stacking import stack_domains
+from skda.domains.stacking import concatenate_rows, is_numeric_matrix, stack_domains
 from skda.domains.wrapper import LabeledOnly, Wrapper, inner_has, labeled_rows
 
 __all__ = [
@@ -40,6 +40,7 @@ __all__ = [
     "call_inner",
     "check_same_length",
     "class_labels",
+    "concatenate_rows",
     "count_rows",
     "domain_signs",
     "effective_sample_size",
@@ -48,6 +49,7 @@ __all__ = [
     "importance_weighted_scorer",
     "in_target",
     "inner_has",
+    "is_numeric_matrix",
     "is_tag_list",
     "label_array",
     "label_matrix",

@@ -1,5 +1,6 @@
 """Named entity recognition in whole documents, from annotations and from weak supervision."""
 
+from skda.entities.candidates import described, tag_marginals
 from skda.entities.functions import FunctionTagger, SentenceTagger
 from skda.entities.recognizer import EntityRecognizer
 from skda.entities.segmented import Entity, Segmented
@@ -14,7 +15,9 @@ __all__ = [
     "SentenceTagger",
     "Splitter",
     "Tagged",
+    "described",
     "split_lines",
+    "tag_marginals",
     "with_spans",
     "with_tags",
 ]

@@ -1,0 +1,69 @@
+"""A tagger's rows to label: those that together hold the most of the words that it doubts.
+
+A row is worth the chance of an error on each of its distinct words, and more for a word that is
+doubtful all over the pool. A word that a chosen row has is worth less in the next.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.pipeline import Pipeline
+
+from skda.corpus import Corpus, Tokenizer, offsets_from
+from skda.domains import concatenate_rows
+from skda.entities import described, tag_marginals
+
+CANDIDATES, BATCH = 10_000, 1000
+_LEAST_DOUBT = 0.01
+_RECURRENCE_POWER = 0.5
+_WORTH_OF_A_REPEAT = 0.2
+# A power. A row that is longer than the mean is more work to label.
+_LENGTH_COST = 0.5
+
+
+def choose(model: Any, rows: Any, done: Any, n: int) -> np.ndarray:
+    """The places of ``n`` of the rows, beside others that are ``done``."""
+    n_rows = len(rows)
+    words, doubts = _token_doubts(model, concatenate_rows([rows, done]))
+    totals, counts = (
+        sparse.csr_matrix(
+            (values, words.ids, words.offsets), (len(words), len(words.words)), copy=True
+        )
+        for values in (doubts, np.ones(len(doubts)))
+    )
+    totals.sum_duplicates()
+    counts.sum_duplicates()
+    in_pool = np.asarray(totals[:n_rows].sum(axis=0))[0]
+    totals.data /= counts.data
+    doubtful = totals[:n_rows]
+    highest = np.maximum(doubtful.max(axis=0).toarray()[0], _LEAST_DOUBT)
+    worth = (in_pool / highest) ** _RECURRENCE_POWER
+    worth *= _WORTH_OF_A_REPEAT ** counts[n_rows:].getnnz(axis=0)
+    lengths = words.lengths[:n_rows]
+    costs = np.maximum(lengths, max(lengths.mean(), 1)) ** _LENGTH_COST
+    chosen: list[int] = []
+    for _ in range(n):
+        gains = doubtful @ worth / costs
+        gains[chosen] = -1
+        chosen.append(int(gains.argmax()))
+        worth[doubtful[chosen[-1]].indices] *= _WORTH_OF_A_REPEAT
+    return np.array(chosen, dtype=int)
+
+
+def _token_doubts(model: Any, rows: Any) -> tuple[Corpus, np.ndarray]:
+    """Each row's words, and each token's chance of a wrong tag."""
+    if hasattr(model, "recognizer"):
+        model = model.recognizer.tagger_
+    if isinstance(model, Pipeline) and isinstance(model[0], Tokenizer):
+        model, rows = model[1:], model[0].transform(rows)
+    if getattr(model, "takes_documents", False):
+        documents = model.splitter_.split(list(rows))
+        model, sentences, words = model.tagger_, documents.sentences, documents.tokens.corpus
+    elif any(isinstance(token, dict) for token in rows[0]):  # features, with no word to share
+        offsets = offsets_from(list(map(len, rows)))
+        sentences, words = rows, Corpus([""] * offsets[-1], np.arange(offsets[-1]), offsets)
+    else:
+        sentences = words = Corpus.from_sentences(rows)
+    marginals, _ = tag_marginals(*described(model, sentences))
+    return words, _LEAST_DOUBT + np.maximum(1.0 - marginals.max(axis=1), 0)
