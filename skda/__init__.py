@@ -24,6 +24,7 @@ _NAMES_BY_PACKAGE = {
         "token_accuracy_scorer",
     ],
     "words": ["BrownClusters", "WordVectors"],
+    "pretrained": ["FrozenEncoder"],
     "classify": [
         "DensityRatioWeighter",
         "EMNaiveBayes",

@@ -83,12 +83,29 @@ def make_paper_classifier(
     return DomainPipeline([("words", words), ("classifier", classifier)])
 
 
-def make_tagger(*, random_state: Any = 0, n_jobs: int | None = None) -> DomainPipeline:
+def make_tagger(
+    *,
+    encoder: Any = None,
+    encoder_layers: int | None = None,
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+) -> DomainPipeline:
     """The best default for token lists, unfitted.
 
     It uses whatever it is given of source labels, target labels and raw text. The step
     ``features`` learns clusters, vectors and usual letter case from all rows; the step
     ``tagger`` is an ``AdaptiveTagger``.
+
+    Parameters
+    ----------
+    encoder : str or path-like, optional
+        ``"auto"``, a name on the Hugging Face hub or a folder. That encoder's states, frozen, are
+        features too: more accurate, above all with few labels, but slower. See ``FrozenEncoder``.
+    encoder_layers : int, optional
+        How many of its layers run, from 0 for its table of embeddings alone. Two thirds by default.
+    random_state : int, RandomState or None, default=0
+    n_jobs : int, optional
+        Threads; every core by default.
 
     Examples
     --------
@@ -100,6 +117,7 @@ def make_tagger(*, random_state: Any = 0, n_jobs: int | None = None) -> DomainPi
     features = skda.TokenFeatures(
         skda.BrownClusters(1000, min_count="auto", normalize="spelling", n_jobs=n_jobs),
         skda.WordVectors("svd", vector_size=100, normalize="spelling", random_state=random_state),
+        encoder=_frozen(encoder, encoder_layers, n_jobs),
         affix_length=5,
         dense_vectors=2.0,
         usual_case=True,
@@ -111,3 +129,9 @@ def make_tagger(*, random_state: Any = 0, n_jobs: int | None = None) -> DomainPi
     )
     tagger = skda.AdaptiveTagger(crf, random_state=random_state)
     return DomainPipeline([("features", features), ("tagger", tagger)])
+
+
+def _frozen(encoder: Any, layers: int | None, n_jobs: int | None) -> Any:
+    if encoder is None and layers is not None:
+        raise ValueError('encoder_layers needs an encoder. Add encoder="auto", or name one.')
+    return None if encoder is None else skda.FrozenEncoder(encoder, layers, n_jobs=n_jobs)

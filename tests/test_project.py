@@ -15,6 +15,7 @@ LAYERS = [
     "domains",
     "metrics",
     "words",
+    "pretrained",
     "classify",
     "tag",
     "project",

@@ -9,7 +9,7 @@ from skda.classify.linear.svm import NaiveBayesSVM
 from skda.classify.pivots import PivotProjector
 from skda.classify.self_training.calibration import fit_calibration, offsets_for_mix
 from skda.classify.self_training.self_trainer import SelfTrainer
-from skda.classify.vectorize.vectorizer import TextVectorizer, checked_texts
+from skda.classify.vectorize.vectorizer import TextVectorizer
 from skda.classify.weighter import DensityRatioWeighter, density_ratio
 
 __all__ = [
@@ -22,7 +22,6 @@ __all__ = [
     "SelfTrainer",
     "TextVectorizer",
     "accuracy",
-    "checked_texts",
     "density_ratio",
     "explain",
     "fit_calibration",

@@ -131,6 +131,20 @@ def plain_column(column: Any) -> Any:
     return column.to_list() if is_polars else column
 
 
+def checked_texts(X: Any) -> list[str]:
+    """X as a list, if it is one column of strings."""
+    if isinstance(X, str | bytes):
+        raise ValueError("X must be a list of texts, not one string.")
+    if len(getattr(X, "shape", ())) > 1:
+        raise ValueError(f"X must be one column of texts, but its shape is {X.shape}.")
+    texts = list(plain_column(X))
+    for kind in set(map(type, texts)):
+        if not issubclass(kind, str):
+            row = next(row for row, text in enumerate(texts) if not isinstance(text, str))
+            raise ValueError(f"Each text must be a string, but row {row} is {texts[row]!r:.40}.")
+    return texts
+
+
 def label_matrix(y: Any) -> np.ndarray | None:
     """A multi-label ``y`` as floats, with NaN for what is unknown; ``None`` for any other ``y``."""
     rows = label_array(y)

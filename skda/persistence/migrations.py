@@ -72,3 +72,15 @@ def _keep_terms_as_they_were(state: State) -> None:
 def _blend_no_supervised_model(state: State) -> None:
     if "offsets_" in state:
         state.update(supervised_=None, supervised_weight_=0.0)
+
+
+@migration("TokenFeatures", to_format=3)
+def _no_encoder(state: State) -> None:
+    if "templates_" in state:
+        state["encoder_"] = None
+
+
+@migration("CRFTagger", to_format=3)
+def _no_weights_on_states(state: State) -> None:
+    if "coef_" in state:
+        state["state_coef_"] = None

@@ -88,8 +88,7 @@ class FineTuning:
     def fit(self, strategy: Strategy) -> CRFTagger:
         """One CRF with the strategy's weights, from all of the target's labels."""
         crf = self._addition(strategy, np.arange(len(self.target.tags)), self.source.max_iter)
-        crf.coef_ *= strategy.target_weight
-        crf.transitions_ *= strategy.target_weight
+        crf.scale(strategy.target_weight)
         return crf.add(self.source, strategy.source_weight) if strategy.source_weight else crf
 
     def _features(self, strategy: Strategy, rows: np.ndarray) -> SentenceFeatures:

@@ -22,7 +22,7 @@ from skda.classify.vectorize.term_table import (
     look_up_terms,
 )
 from skda.corpus import offsets_from
-from skda.domains import plain_column
+from skda.domains import checked_texts
 
 # Median lengths; and at each, the weights of a phrase or opening term and of a character n-gram.
 _LENGTHS, _PHRASE_WEIGHTS, _CHARACTER_WEIGHTS = (150, 350), (0.5, 1.0), (0.5, 0.0)
@@ -248,16 +248,3 @@ def _weights(forms: np.ndarray, length: float) -> np.ndarray:
     phrase, part = (np.interp(length, _LENGTHS, w) for w in (_PHRASE_WEIGHTS, _CHARACTER_WEIGHTS))
     weights = np.select([forms > CHARACTERS, np.isin(forms, (1, PREFIX))], [part, 1], phrase)
     return weights.astype(np.float32)
-
-
-def checked_texts(X: Any) -> list[str]:
-    if isinstance(X, str | bytes):
-        raise ValueError("X must be a list of texts, not one string.")
-    if len(getattr(X, "shape", ())) > 1:
-        raise ValueError(f"X must be one column of texts, but its shape is {X.shape}.")
-    texts = list(plain_column(X))
-    for kind in set(map(type, texts)):
-        if not issubclass(kind, str):
-            row = next(row for row, text in enumerate(texts) if not isinstance(text, str))
-            raise ValueError(f"Each text must be a string, but row {row} is {texts[row]!r:.40}.")
-    return texts

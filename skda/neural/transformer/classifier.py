@@ -10,9 +10,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 from torch import nn
 
-from skda.classify import accuracy, checked_texts, read_rows
+from skda.classify import accuracy, read_rows
 from skda.corpus import object_array, offsets_from, sample_rows
-from skda.domains import DomainAwareMixin
+from skda.domains import DomainAwareMixin, checked_texts
 from skda.neural.training import batches
 from skda.neural.training.data import SOURCE_INDEX, TARGET_INDEX, hold_out
 from skda.neural.training.hardware import to_device

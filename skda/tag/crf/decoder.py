@@ -194,6 +194,8 @@ class Decoder:
             offsets = matrix.offsets[sentences[0] : sentences[1] + 1]
             first, end = int(offsets[0]), int(offsets[-1])
             scores = np.zeros((end - first) * design.width, dtype=np.float32)
+            if matrix.dense_scores is not None:
+                scores = widened(matrix.dense_scores[first:end])
             score_tokens(design, first, end, self.weights, of_contexts, scores)
             use(scores, offsets, slice(first, end))
 

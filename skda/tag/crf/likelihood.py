@@ -102,6 +102,7 @@ def _shard_loss(
     sentence_weights: np.ndarray,
     margin: float,
     prior: np.ndarray,
+    token_errors: np.ndarray,
     weights: np.ndarray,
     context_scores: np.ndarray,
     chain: Chain,
@@ -128,6 +129,9 @@ def _shard_loss(
         loss -= weight * observe(chain, scratch, labels[first:end], weight, shard.pair_counts)
         add_context_errors(design.contexts, first, end, width, errors, shard.context_errors)
         add_gradient(design.of_tokens, first, end, width, errors, shard.gradient)
+        if len(token_errors):
+            for at in range(0, (end - first) * width, SIMD_WIDTH):
+                store(token_errors, first * width + at, load(errors, at))
         # Sums over a whole corpus would outgrow float32.
         if sentence % 32 == 0 or sentence == shard.sentences[1] - 1:
             for at in range(len(pair_mass)):
@@ -182,6 +186,7 @@ class NegativeLogLikelihood:
         prior: Potentials | None = None,
     ) -> None:
         self.prior_states = aligned_zeros(0) if prior is None else widened(prior.states)
+        self.token_errors = aligned_zeros(0)
         self.prior_transitions = 0 if prior is None else prior.transitions
         self.matrix, self.labels, self.sentence_weights = matrix, labels, sentence_weights
         self.run, self.n_tags, self.margin = run, pattern.shape[1], float(margin)
@@ -196,6 +201,18 @@ class NegativeLogLikelihood:
         self.shards = [self._shard(i, n_shards) for i in range(n_shards)]
         cuts = np.linspace(0, pattern.nnz, n_shards + 1).astype(int)
         self.parts = [slice(cuts[i], cuts[i + 1]) for i in range(n_shards)]
+
+    def token_buffers(self) -> tuple[np.ndarray, np.ndarray]:
+        """Tokens × tags: the prior's scores, to write to, and each call's gradient for them."""
+        size = len(self.labels) * self.layout.width
+        self.token_errors = aligned_zeros(size)
+        if not len(self.prior_states):
+            self.prior_states = aligned_zeros(size)
+        scores, errors = (
+            flat.reshape(-1, self.layout.width)[:, : self.n_tags]
+            for flat in (self.prior_states, self.token_errors)
+        )
+        return scores, errors
 
     def _shard_count(self) -> int:
         """Set by the data alone, so that the order of sums never depends on the machine."""
@@ -230,7 +247,7 @@ class NegativeLogLikelihood:
             parameters[len(places) :].reshape(self.n_tags, -1) + self.prior_transitions
         )
         data = (design, self.labels, self.sentence_weights, self.margin, self.prior_states)
-        model = (*data, weights, scores, chain)
+        model = (*data, self.token_errors, weights, scores, chain)
 
         self.run(lambda part: _scatter(parameters[part], places[part], weights), self.parts)
         self.run(lambda s: score_contexts(design, *s.contexts, weights, scores), self.shards)

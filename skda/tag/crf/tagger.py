@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from skda._caches import CachesMixin
 from skda._checks import check_finite
+from skda._threads import even_ranges
 from skda.corpus import (
     Corpus,
     allowed_transitions,
@@ -25,12 +26,14 @@ from skda.corpus import (
 from skda.tag.base import Examples, MarginalsMixin
 from skda.tag.crf.crfsuite import ALGORITHMS, train_with_crfsuite
 from skda.tag.crf.decoder import Decoder, Potentials
+from skda.tag.crf.dense import DenseFeatures, state_scores
 from skda.tag.crf.training import Problem, Weights
 from skda.tag.features.attribute_matrix import AttributeMatrix
 from skda.tag.features.attributes import AttributeIndex
 from skda.tag.features.container import SentenceFeatures
 
 _COUNT_FOR_EVERY_TAG = {False: np.inf, "frequent": 10, True: 0}
+_STATES_AT_ONCE = 50_000
 
 
 class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
@@ -60,6 +63,9 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
         ``"frequent"`` gives them to attributes that occur ten times or more.
     all_possible_transitions : bool, default=True
         Likewise for pairs of tags.
+    state_length : float, default=5.0
+        Where the features have an encoder, its states are standardised and scaled to this
+        length. The longer they are, the less their weights are penalised.
     warm_start : bool, default=False
         Whether ``fit`` starts from the weights of the last one, matched by name.
     algorithm_params : dict, default=None
@@ -76,6 +82,8 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
     coef_ : sparse array of shape (n_attributes, n_tags)
     transitions_ : ndarray of shape (n_tags, n_tags)
         From the row's tag to the column's.
+    state_coef_ : ndarray of shape (n_channels + 1, n_tags) or None
+        The weights of an encoder's states, and then their intercept.
     objective_, n_iter_, converged_ : float, int and bool
         How L-BFGS ended; ``None`` for the other algorithms.
 
@@ -103,6 +111,7 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
         margin: float = 0.0,
         all_possible_states: bool | str = False,
         all_possible_transitions: bool = True,
+        state_length: float = 5.0,
         warm_start: bool = False,
         algorithm_params: dict | None = None,
         n_jobs: int | None = None,
@@ -115,6 +124,7 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
         self.margin = margin
         self.all_possible_states = all_possible_states
         self.all_possible_transitions = all_possible_transitions
+        self.state_length = state_length
         self.warm_start = warm_start
         self.algorithm_params = algorithm_params
         self.n_jobs = n_jobs
@@ -148,14 +158,17 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
             start = self._earlier_weights(attributes, tags) if self.warm_start else None
             every_tag_from = _COUNT_FOR_EVERY_TAG[self.all_possible_states]
             rules = every_tag_from, self.all_possible_transitions
-            problem = Problem(matrix, tags, weights, *rules, prior and prior.over(tags.words))
-            self.coef_, self.transitions_ = self._fit_lbfgs(problem, start)
+            prior, dense = prior and prior.over(tags.words), self._dense_features(features)
+            fitted = self._fit_lbfgs(Problem(matrix, tags, weights, *rules, prior, dense), start)
         elif prior is not None:
             raise ValueError(
                 'To add to another model, as self-training does, use algorithm="lbfgs".'
             )
+        elif features.encoder is not None:
+            raise ValueError('For an encoder, use algorithm="lbfgs".')
         else:
-            self.coef_, self.transitions_ = self._fit_crfsuite(matrix, tags, weights)
+            fitted = self._fit_crfsuite(matrix, tags, weights)
+        self.coef_, self.transitions_, self.state_coef_ = fitted
         self.attributes_, self.classes_ = attributes, object_array(tags.words)
         self.scheme_ = scheme
         self._clear_caches()
@@ -182,7 +195,7 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
 
     def potentials(self, features: SentenceFeatures) -> Potentials:
         """The scores of each token's tags, and of each pair of tags."""
-        states = self._decoder.scores(self.attributes_.matrix(features), self.n_jobs)
+        states = self._decoder.scores(self._matrix(features), self.n_jobs)
         return Potentials(
             self.classes_.tolist(), features.corpus.offsets, states, self.transitions_
         )
@@ -194,6 +207,17 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
         added = _moved(other.coef_ @ columns.T * factor, theirs, len(self.attributes_))
         self.coef_ = _moved(self.coef_, own, len(self.attributes_)) + added
         self.transitions_ = self.transitions_ + columns @ other.transitions_ @ columns.T * factor
+        if other.state_coef_ is not None:
+            own = 0 if self.state_coef_ is None else self.state_coef_
+            self.state_coef_ = own + other.state_coef_ @ columns.T * factor
+        self._clear_caches()
+        return self
+
+    def scale(self, factor: float) -> "CRFTagger":
+        """Multiply every weight."""
+        self.coef_, self.transitions_ = self.coef_ * factor, self.transitions_ * factor
+        if self.state_coef_ is not None:
+            self.state_coef_ = self.state_coef_ * factor
         self._clear_caches()
         return self
 
@@ -231,6 +255,7 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
 
     def _check_parameters(self) -> None:
         numbers = {"c1": self.c1, "c2": self.c2, "margin": self.margin, "tol": self.tol or 0}
+        numbers["state_length"] = self.state_length
         for name, value in numbers.items():
             check_finite(value, name)
         check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
@@ -240,6 +265,24 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
             raise ValueError('all_possible_states must be True, False or "frequent".')
         if self.algorithm == "lbfgs" and self.algorithm_params:
             raise ValueError(f"algorithm_params is for the algorithms {ALGORITHMS}.")
+
+    def _dense_features(self, features: SentenceFeatures) -> DenseFeatures | None:
+        if features.encoder is None or not self.state_length:
+            return None
+        return DenseFeatures(features.encoder.token_states(features.corpus), self.state_length)
+
+    def _matrix(self, features: SentenceFeatures) -> AttributeMatrix:
+        matrix, text = self.attributes_.matrix(features), features.corpus
+        if self.state_coef_ is None or not len(text):
+            return matrix
+        if features.encoder is None:
+            raise ValueError("The CRF needs an encoder's states, which these features lack.")
+        # A vector for each word takes little room, but one for each token does.
+        n_parts = 1 + len(text.ids) // _STATES_AT_ONCE * bool(features.encoder.layers_)
+        parts = (text[first:end] for first, end in even_ranges(text.offsets, n_parts))
+        states = map(features.encoder.token_states, parts)
+        scores = [state_scores(part, self.state_coef_) for part in states]
+        return matrix._replace(dense_scores=np.vstack(scores))
 
     def _fit_lbfgs(self, problem: Problem, start: Weights | None) -> Weights:
         tol = 0.05 * min(len(problem.tags.ids) / 200_000, 1) ** 2 if self.tol is None else self.tol
@@ -290,7 +333,7 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
             if unseen := [tag for tag in given.words if tag not in self.classes_]:
                 raise ValueError(f"fixed_tags has tags that the CRF never saw: {unseen}.")
             fixed = given.translate(look_up(given.words, index_of(self.classes_)))
-        return method(decoder, self.attributes_.matrix(features), fixed, self.n_jobs)
+        return method(decoder, self._matrix(features), fixed, self.n_jobs)
 
 
 def _matching(new: list, old: list) -> sparse.csr_array:

@@ -1,13 +1,16 @@
 """Which weights a CRF has, and their fit by L-BFGS."""
 
-from typing import NamedTuple
+from contextlib import nullcontext
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from skda._blas import one_blas_thread
 from skda._threads import thread_map
 from skda.corpus import Corpus, sentence_starts
 from skda.tag.crf.decoder import Potentials
+from skda.tag.crf.dense import DenseFeatures, DenseLikelihood
 from skda.tag.crf.lbfgs import Minimum, minimize
 from skda.tag.crf.likelihood import NegativeLogLikelihood
 from skda.tag.features.attribute_matrix import AttributeMatrix
@@ -21,6 +24,7 @@ class Weights(NamedTuple):
 
     states: sparse.csr_array  # attributes × tags
     transitions: np.ndarray
+    dense: np.ndarray | None = None  # as ``state_scores`` takes them
 
 
 class Problem(NamedTuple):
@@ -36,15 +40,21 @@ class Problem(NamedTuple):
     every_tag_from: float = np.inf
     all_transitions: bool = True
     prior: Potentials | None = None
+    dense: DenseFeatures | None = None
 
     def pattern(self) -> tuple[sparse.csr_array, np.ndarray]:
-        """The state weights that exist, and how stiff each is, and then each transition."""
+        """The state weights that exist, and how stiff each is, and then each other weight."""
         states, pairs = _counts(self.matrix, self.tags, self.weights)
         states = _with_every_tag(states, self.every_tag_from)
         of_pairs = _curvature(sparse.csr_array(pairs + _TINY))
         if not self.all_transitions:
             of_pairs[pairs.ravel() == 0] = np.inf
-        curvature = np.concatenate([_curvature(states), of_pairs], dtype=np.float32)
+        parts = [_curvature(states), of_pairs]
+        if self.dense is not None:
+            token_weights = np.repeat(self.weights, self.tags.lengths)
+            totals = np.bincount(self.tags.ids + 1, token_weights, len(self.tags.words) + 1)[1:]
+            parts.append(self.dense.curvature(totals).ravel())
+        curvature = np.concatenate(parts, dtype=np.float32)
         states.data = np.ones(states.nnz, dtype=bool)
         return states, curvature
 
@@ -56,21 +66,25 @@ class Problem(NamedTuple):
         log_scales = -np.log(curvature + np.float32(1 + 2 * options["l2"]))
         del curvature
         point = np.zeros(len(log_scales), dtype=np.float32)
+        n_sparse = pattern.nnz + pattern.shape[1] ** 2
         if start is not None and pattern.nnz:
             point[: pattern.nnz] = start.states[pattern.tocoo().coords]
-            point[pattern.nnz :] = start.transitions.ravel()
+            point[pattern.nnz : n_sparse] = start.transitions.ravel()
             point[np.isinf(log_scales)] = 0
-        with thread_map(n_jobs) as run:
-            loss = NegativeLogLikelihood(
+        with thread_map(n_jobs) as run, nullcontext() if self.dense is None else one_blas_thread():
+            loss: Any = NegativeLogLikelihood(
                 self.matrix, self.tags.ids, self.weights, pattern, run, margin, self.prior
             )
+            if self.dense is not None:
+                loss = DenseLikelihood(loss, self.dense, run)
             minimum = minimize(loss, point, log_scales, **options)  # type: ignore[arg-type]
         if not np.isfinite(minimum.value):
             raise ValueError("The CRF's loss overflowed. Scale down large features or weights.")
-        states, transitions = np.split(minimum.point, [pattern.nnz])
+        states, transitions, rest = np.split(minimum.point, [pattern.nnz, n_sparse])
         kept = sparse.csr_array((states, pattern.indices, pattern.indptr), shape=pattern.shape)
         kept.eliminate_zeros()
-        return Weights(kept, transitions.reshape(pattern.shape[1], -1).copy()), minimum
+        dense = None if self.dense is None else self.dense.weights(rest)
+        return Weights(kept, transitions.reshape(pattern.shape[1], -1).copy(), dense), minimum
 
 
 def _counts(

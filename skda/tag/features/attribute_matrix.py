@@ -50,6 +50,7 @@ class AttributeMatrix(NamedTuple):
     contexts: np.ndarray  # int32, (n_tokens, n_offsets)
     context_entries: Entries
     token_entries: Entries
+    dense_scores: np.ndarray | None = None  # tokens × tags: what an encoder's states add
 
     @property
     def n_contexts(self) -> int:

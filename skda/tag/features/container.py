@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from skda.corpus import Corpus, offsets_from, select_rows
+from skda.pretrained import FrozenEncoder
 from skda.tag.features.properties import Column, one_by_one
 from skda.tag.features.token_attributes import TokenAttributes
 
@@ -26,6 +27,7 @@ class Describer(Protocol):
     """What a fitted TokenFeatures offers."""
 
     templates_: list[Template]
+    encoder_: FrozenEncoder | None
 
     def describe(self, words: list) -> dict[str, Column]: ...
 
@@ -69,6 +71,11 @@ class SentenceFeatures:
     @property
     def templates(self) -> list[Template]:
         return [] if self.describer is None else self.describer.templates_
+
+    @property
+    def encoder(self) -> FrozenEncoder | None:
+        """It runs only when a CRF reads its states, so rows that none reads are never encoded."""
+        return None if self.describer is None else self.describer.encoder_
 
     def describe(self, words: list) -> dict[str, Column]:
         return {} if self.describer is None else self.describer.describe(words)

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from skda._checks import check_finite, check_fitted, check_sizes
 from skda.corpus import Corpus, fold_case, without_long_numbers
-from skda.domains import check_same_length, has_label
+from skda.domains import DomainAwareMixin, check_same_length, has_label
 from skda.tag.features import properties
 from skda.tag.features.container import SentenceFeatures, Template
 from skda.tag.features.properties import Column
@@ -24,7 +24,7 @@ from skda.words import fit_without_rare
 _NEAR = (-1, 0, 1)
 
 
-class TokenFeatures(TransformerMixin, BaseEstimator):
+class TokenFeatures(DomainAwareMixin, TransformerMixin, BaseEstimator):
     """Describe each token by its word, its neighbours and what raw text says about them.
 
     A token is a string, or a tuple of the word and further columns such as its part of speech.
@@ -49,6 +49,8 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         reuse one.
     vectors : WordVectors, default=None
         Likewise.
+    encoder : FrozenEncoder, default=None
+        Its state for each token is a feature too. Only skda's CRF reads those.
     window : int, default=2
         How many words on each side count.
     affix_length : int, default=4
@@ -77,7 +79,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
 
     Attributes
     ----------
-    clusters_, vectors_ : estimator or None
+    clusters_, vectors_, encoder_ : estimator or None
     cases_ : dict or None
     folds_case_ : bool
         Whether words are case-folded, which Turkish needs, and not just lower-cased.
@@ -101,6 +103,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         clusters: Any = None,
         vectors: Any = None,
         *,
+        encoder: Any = None,
         window: int = 2,
         affix_length: int = 4,
         path_lengths: Sequence[int] = (4, 6, 10),
@@ -114,6 +117,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
     ) -> None:
         self.clusters = clusters
         self.vectors = vectors
+        self.encoder = encoder
         self.window = window
         self.affix_length = affix_length
         self.path_lengths = path_lengths
@@ -125,13 +129,14 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         self.word_functions = word_functions
         self.token_function = token_function
 
-    def fit(self, X: Any, y: Any = None) -> "TokenFeatures":
-        """Fit the clusters and vectors on all token lists; ``y`` only says which are labelled."""
+    def fit(self, X: Any, y: Any = None, sample_domain: Any = None) -> "TokenFeatures":
+        """Fit on all token lists; ``y`` only says which are labelled."""
         check_scalar(self.window, "window", Integral, min_val=0, max_val=10)
         check_scalar(self.affix_length, "affix_length", Integral, min_val=0, max_val=20)
         check_finite(self.dense_vectors, "dense_vectors", at_most=LARGEST_VALUE)
         check_sizes(self.path_lengths, "path_lengths")
         corpus = Corpus.from_sentences(X)
+        self.encoder_ = self.encoder and clone(self.encoder).fit(corpus, y, sample_domain)
         self.clusters_ = fit_representation(self.clusters, corpus, self.hide_rare)
         self.vectors_ = fit_representation(self.vectors, corpus, self.hide_rare)
         self.cases_ = properties.usual_cases(corpus.without_columns()) if self.usual_case else None
@@ -166,10 +171,10 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         dicts = [self.token_function(row, i) for row in corpus for i in range(len(row))]
         return features.with_attributes([TokenAttributes.from_tokens(dicts)])
 
-    def fit_transform(self, X: Any, y: Any = None) -> SentenceFeatures:
+    def fit_transform(self, X: Any, y: Any = None, sample_domain: Any = None) -> SentenceFeatures:
         """Fit and transform, coding the text just once."""
         corpus = Corpus.from_sentences(X)
-        return self.fit(corpus, y).transform(corpus)
+        return self.fit(corpus, y, sample_domain).transform(corpus)
 
     def describe(self, words: list) -> dict[str, Column]:
         """Each property's value for each of some distinct tokens."""

@@ -1,0 +1,78 @@
+"""Weights on an encoder's states, which reach the tags' scores by matrix products."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import sparse
+
+from skda.pretrained import TokenStates
+from skda.tag.crf.likelihood import NegativeLogLikelihood
+
+_ROWS_AT_ONCE = 2048
+_MOST_SAMPLED = 4000
+
+
+def state_scores(states: TokenStates, weights: np.ndarray) -> np.ndarray:
+    """Each token's score for each tag. The last row of ``weights`` is the intercept."""
+    scores = states.vectors @ weights[:-1] + weights[-1]
+    return scores if states.words is None else scores[states.words]
+
+
+class DenseFeatures:
+    """States that are standardised, scaled to a mean length, and turned to their principal axes.
+
+    The turn changes neither the loss nor the L2 penalty, but lets a diagonal precondition them.
+    All three steps are applied to the weights, so the states are never copied.
+    """
+
+    def __init__(self, states: TokenStates, length: float) -> None:
+        self.vectors, self.words = states
+        n_tokens = len(self.vectors if self.words is None else self.words)
+        tokens = np.arange(0, n_tokens, n_tokens // _MOST_SAMPLED + 1)
+        sample = self.vectors[tokens if self.words is None else self.words[tokens]].astype(float)
+        centre, variances = sample.mean(axis=0), sample.var(axis=0)
+        # A few tokens can agree in a channel by chance.
+        variances += (variances.mean() + np.mean(sample**2) * 1e-3 + 1e-12) / len(sample)
+        scales = length / np.sqrt(variances * len(variances))
+        sample = (sample - centre) * scales
+        spreads, axes = np.linalg.eigh(sample.T @ sample / len(sample))
+        basis = scales[:, None] * axes
+        self.basis = np.vstack([basis, -centre @ basis]).astype(np.float32)
+        self.spreads = np.maximum(spreads, 0)
+
+    def curvature(self, tag_totals: np.ndarray) -> np.ndarray:
+        """A guess at the Hessian's diagonal, as for the other attributes, from the tags' counts."""
+        total = tag_totals.sum()
+        return np.outer(self.spreads, tag_totals * (1 - tag_totals / (total + 1)) + 0.03 * total)
+
+    def weights(self, parameters: np.ndarray) -> np.ndarray:
+        """As ``state_scores`` takes them."""
+        return self.basis @ parameters.reshape(len(self.spreads), -1)
+
+
+class DenseLikelihood:
+    """A CRF's loss, whose parameters go on with those of some dense features."""
+
+    def __init__(self, loss: NegativeLogLikelihood, features: DenseFeatures, run: Callable) -> None:
+        self.loss, self.features, self.run = loss, features, run
+        self.scores, self.errors = loss.token_buffers()
+        self.prior = self.scores.copy()
+        starts = range(0, len(features.vectors), _ROWS_AT_ONCE)
+        self.blocks = [slice(start, start + _ROWS_AT_ONCE) for start in starts]
+        self.by_word = None
+        if (words := features.words) is not None:
+            cells = np.ones(len(words), dtype=np.float32), (words, np.arange(len(words)))
+            self.by_word = sparse.csr_array(cells, shape=(len(features.vectors), len(words)))
+
+    def __call__(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        features, vectors = self.features, self.features.vectors
+        others, own = np.split(parameters, [-len(features.spreads) * self.loss.n_tags])
+        weights = features.weights(own)
+        scores = np.vstack(self.run(lambda rows: vectors[rows] @ weights[:-1], self.blocks))
+        scores += weights[-1]
+        np.add(self.prior, scores if self.by_word is None else scores[features.words], self.scores)
+        value, gradient = self.loss(others)
+        errors = self.errors if self.by_word is None else self.by_word @ self.errors
+        sums = sum(self.run(lambda rows: errors[rows].T @ vectors[rows], self.blocks))
+        of_own = features.basis.T @ np.vstack([np.transpose(sums), errors.sum(axis=0)])
+        return value, np.append(gradient, of_own)
