@@ -14,6 +14,7 @@ from skda.cli.evaluate import evaluate
 from skda.cli.parallel import align, project
 from skda.cli.predict import predict
 from skda.cli.report import report
+from skda.cli.select import select
 from skda.cli.tagger.train import tagger
 
 __all__ = ["main"]
@@ -25,7 +26,7 @@ train = click.Group(
 
 @click.group(
     cls=FriendlyGroup,
-    commands=[train, predict, evaluate, report, cluster, align, project, denoise],
+    commands=[train, predict, evaluate, report, select, cluster, align, project, denoise],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(skda.__version__, prog_name="skda")

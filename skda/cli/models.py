@@ -2,13 +2,21 @@
 
 import os
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import skda
 from skda.cli.console import note
 from skda.io import InputError, display_name
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+(?<!\.skda)(?<!\.gz)")
+
+
+class Loaded(NamedTuple):
+    """A model's file, and what ``load_model`` found there."""
+
+    path: str
+    model: Any
+    tokenizer: Any
 
 
 def seeded(model: Any, seed: int) -> Any:

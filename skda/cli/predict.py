@@ -36,7 +36,7 @@ from skda.io import (
     "--min-confidence",
     type=click.FloatRange(0, 1),
     metavar="P",
-    help="Leave out the entities whose score is lower.",
+    help="Leave out each class, label or entity whose probability is lower.",
 )
 @options.tag_column
 @options.tokenized
@@ -66,16 +66,23 @@ def predict(
         raise MistakeError(f"{model}: it gives no class probabilities. Leave out --probabilities.")
     if explain and tokenizer is not None:
         raise MistakeError(f"{model}: only a classifier can explain. Leave out --explain.")
-    if tokenizer is None and (form in ANNOTATION_FORMS or min_confidence is not None):
-        option = f"--format {form}" if min_confidence is None else "--min-confidence"
+    if tokenizer is None and min_confidence and not hasattr(predictor, "predict_proba"):
+        raise MistakeError(f"{model}: it gives no probabilities. Leave out --min-confidence.")
+    if tokenizer is None and form in ANNOTATION_FORMS:
         raise MistakeError(
-            f"{model}: it is a classifier, and finds no entities. Leave out {option}."
+            f"{model}: it is a classifier, and finds no entities. Leave out --format {form}."
         )
     with working_on(model):
         if tokenizer is None:
             documents = Documents(source, reader.layout, labeled=False)
             classify(
-                predictor, documents, output, form, probabilities=probabilities, explain=explain
+                predictor,
+                documents,
+                output,
+                form,
+                probabilities=probabilities,
+                explain=explain,
+                min_confidence=min_confidence,
             )
         else:
             tag(predictor, tokenizer, source, reader, output, form, min_confidence)

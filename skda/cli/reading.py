@@ -42,14 +42,21 @@ class Reader:
 
     def labeled(self, source: Source) -> tuple[list[str], list[Any]]:
         """Documents, of which at least one has a label."""
+        return self.labeled_in(self.labeled_documents(source))
+
+    def labeled_documents(self, source: Source) -> Documents:
         layout = self.layout if source.is_folder else replace(self.layout, form=None)
-        documents = Documents(source, layout, labeled=True)
+        return Documents(source, layout, labeled=True)
+
+    def labeled_in(self, documents: Documents) -> tuple[list[str], list[Any]]:
         texts, labels = documents.read()
         known = [label for label in labels if label is not None]
         counts = Counter(chain.from_iterable(known) if self.layout.multi_label else known)
         if not counts:
             problem = "no row has a label. Fill some in, or choose another --label-column."
-            raise InputError(source.path, problem)
+            if "prediction" in documents.table.names:
+                problem += " Its 'prediction' is a model's guess: copy each one that is right."
+            raise InputError(documents.path, problem)
         unlabeled = len(labels) - len(known)
         note(
             f"{_summary(documents, len(texts))}: {most_common(counts)}"

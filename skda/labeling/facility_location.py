@@ -45,7 +45,7 @@ def greedy(
     similarities: np.ndarray, nearest: np.ndarray, weights: np.ndarray, classes: np.ndarray, n: int
 ) -> np.ndarray:
     """Lazily, as in Minoux (1978): a gain can only shrink, so few need working out again."""
-    gains, chosen = np.full(len(weights), np.inf), []
+    gains, chosen = np.full(len(weights), np.inf), list[int]()
     discounts = np.ones(len(weights))
     while len(chosen) < n:
         best = int(np.argmax(gains * discounts))

@@ -1,23 +1,33 @@
 """Scores with bootstrap intervals, and a paired test of two models."""
 
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from skda.domains import is_tag_list, label_array, label_matrix, labeled_rows
+from skda.domains import has_label, is_tag_list, label_array, label_matrix, labeled_rows
 from skda.metrics import (
     Outcomes,
+    calibration,
     code_sides,
     entity_outcomes,
     label_outcomes,
     label_scores,
     label_set_outcomes,
     macro_f1,
+    mean_absolute_error,
     micro_accuracy,
     micro_f1,
+    precision_thresholds,
+    ranking_scores,
     score_with_interval,
     span_outcomes,
 )
+
+_PRECISIONS = (0.8, 0.9, 0.95, 0.99)
 
 
 def _per_label(outcomes: Outcomes) -> dict[str, dict]:
@@ -43,6 +53,9 @@ def evaluate(
     y_pred: Any,
     y_other: Any = None,
     *,
+    probabilities: Mapping | None = None,
+    confidence: Any = None,
+    precisions: Sequence[float] = _PRECISIONS,
     n_resamples: int = 2000,
     random_state: int = 0,
 ) -> dict[str, Any]:
@@ -56,6 +69,13 @@ def evaluate(
     y_pred, y_other : the same
         One model's predictions, and optionally a second's to test it against. Span tags may be
         in any scheme. A prediction of ``None`` is wrong.
+    probabilities : mapping or DataFrame, optional
+        For each class or label, the first model's probability of it in every row:
+        ``dict(zip(model.classes_, model.predict_proba(X).T))``. Entities bring their own scores.
+    confidence : array-like of shape (n_rows,), optional
+        What a threshold on classes applies to; by default, the predicted class's probability.
+    precisions : sequence of float, default=(0.8, 0.9, 0.95, 0.99)
+        Those for which to find a threshold.
     n_resamples : int, default=2000
     random_state : int, default=0
 
@@ -69,6 +89,12 @@ def evaluate(
         a two-sided ``p_value`` from a paired randomisation test. Spans of characters have no
         ``accuracy``. Label sets have no ``confusion``, and a row is right if every label is.
 
+        Labels that are 3 to 11 numbers add ``mean_absolute_error``. Probabilities add ``roc_auc``
+        and ``average_precision``, for each class and as the mean over classes. They, and entities'
+        scores, add ``calibration``, with its expected ``error`` and ``bins``, and ``thresholds``:
+        for each ``wanted`` precision the lowest ``threshold`` that reaches it, or ``None``, with
+        its ``precision``, that one's ``interval``, its ``coverage`` and its ``recall``.
+
     Examples
     --------
     >>> evaluate(["a", "a", "b", "b", None], ["a", "b", "b", "b", "a"])["accuracy"]
@@ -79,7 +105,7 @@ def evaluate(
     rows = [y.tolist() for y in (truth, predicted, second) if y is not None]
     if len(getattr(y_true, "shape", ())) == 2 and label_matrix(y_true) is not None:
         rows = [[set(np.flatnonzero(row).tolist()) for row in y] for y in rows]
-    label_sets = None
+    label_sets, given = None, rows
     if isinstance(rows[0][0], set | frozenset):
         label_sets = label_set_outcomes(rows)
         rows = [[repr(sorted(map(str, labels or ()))) for labels in y] for y in rows]
@@ -106,4 +132,79 @@ def evaluate(
     result |= {"f1_kind": kind, "per_class": _per_label(main)}
     if not label_sets:
         result["confusion"] = _confusion(main, marks_spans)
+    if is_tagging:
+        result |= entity_confidence(given[0], given[1], precisions)
+    elif probabilities is not None or confidence is not None:
+        is_scored = has_label(label_array(y_true))
+        columns = {
+            str(k): _column(v, is_scored)
+            for k, v in dict({} if probabilities is None else probabilities).items()
+        }
+        sure = None if confidence is None else _column(confidence, is_scored)
+        _add_class_confidence(result, given[:2], columns, sure, precisions)
+    if (
+        kind == "macro"
+        and not is_tagging
+        and (error := mean_absolute_error(*given[:2])) is not None
+    ):
+        result["mean_absolute_error"] = error
     return result | ({"comparison": comparison} if comparison else {})
+
+
+def _column(values: Any, is_scored: np.ndarray) -> np.ndarray:
+    column = np.asarray(values, dtype=float)
+    if column.shape != is_scored.shape or not ((column >= 0) & (column <= 1 + 1e-6)).all():
+        raise ValueError(f"Give a probability from 0 to 1 for each of the {len(is_scored):,} rows.")
+    return column[is_scored]
+
+
+def _add_class_confidence(
+    result: dict, sides: list, columns: dict, sure: np.ndarray | None, precisions: Sequence[float]
+) -> None:
+    truth, guesses = (_rows_of_labels(side) for side in sides)
+    n_rows, ranked = len(sides[0]), []
+    is_true = {
+        label: np.isin(np.arange(n_rows), truth.get(label, ())) for label in {*columns, *guesses}
+    }
+    for label in columns.keys() & truth.keys():
+        result["per_class"][label] |= (scores := ranking_scores(is_true[label], columns[label]))
+        ranked += [scores] * bool(scores)
+    for name in ("roc_auc", "average_precision") if ranked else ():
+        result[name] = fmean(scores[name] for scores in ranked)
+    if sure is None and (lacking := sorted(guesses.keys() - columns.keys())):
+        raise ValueError(f"{lacking[0]!r} is predicted, but probabilities has no column for it.")
+    kept = [
+        ((columns[label] if sure is None else sure)[rows], is_true[label][rows])
+        for label, rows in guesses.items()
+    ]
+    if kept:
+        n_true = sum(map(len, truth.values()))
+        chances, is_right = map(np.concatenate, zip(*kept, strict=True))
+        result |= _confidence(chances, is_right, n_true, precisions)
+
+
+def _rows_of_labels(side: list) -> dict[str, list[int]]:
+    rows = defaultdict(list)
+    for row, labels in enumerate(side):
+        for label in labels if isinstance(labels, set | frozenset) else {labels} - {None}:
+            rows[str(label)].append(row)
+    return rows
+
+
+def entity_confidence(truth: Sequence, guessed: Sequence, precisions: Sequence[float]) -> dict:
+    """The ``calibration`` and ``thresholds`` of entities that have scores, if there are any."""
+    if not hasattr(
+        next(chain.from_iterable(row for row in guessed if row is not None), None), "score"
+    ):
+        return {}
+    spans = [{tuple(span[:3]) for span in row} for row in truth]
+    found = [(e.score, e[:3] in own) for row, own in zip(guessed, spans, strict=True) for e in row]
+    scores, is_right = map(np.array, zip(*found, strict=True))
+    return _confidence(scores, is_right, sum(map(len, spans)), precisions)
+
+
+def _confidence(scores: np.ndarray, is_right: np.ndarray, n_true: int, wanted: Sequence) -> dict:
+    return {
+        "calibration": calibration(scores, is_right),
+        "thresholds": precision_thresholds(scores, is_right, n_true, wanted),
+    }

@@ -19,11 +19,31 @@ def is_multi_label(model: Any) -> bool:
 
 def predicted_labels(model: Any, texts: list[str]) -> list:
     """Each text's class, or a list of its labels."""
-    predicted = model.predict(texts).tolist()
-    if not is_multi_label(model):
-        return predicted
+    predicted = model.predict(texts)
+    return _label_lists(model, predicted) if is_multi_label(model) else predicted.tolist()
+
+
+def _label_lists(model: Any, marks: Any) -> list[list]:
     names = model.classes_.tolist()
-    return [list(compress(names, row)) for row in predicted]
+    return [list(compress(names, row)) for row in marks.tolist()]
+
+
+def likeliest_labels(model: Any, chances: Any, least: float = 0) -> list:
+    """The same from probabilities, without any label whose probability is under ``least``."""
+    if is_multi_label(model):
+        return _label_lists(model, (chances > 0.5) & (chances >= least))
+    labels = model.classes_.astype(object)[chances.argmax(axis=1)]
+    labels[chances.max(axis=1) < least] = None
+    return labels.tolist()
+
+
+def confident_labels(model: Any, texts: list[str]) -> tuple[list, list]:
+    """Each text's labels, and the probability of its class or of its most doubtful yes or no."""
+    if not hasattr(model, "predict_proba"):
+        return predicted_labels(model, texts), [None] * len(texts)
+    chances = model.predict_proba(texts).astype(float)
+    sure = (0.5 + abs(chances - 0.5)).min(axis=1) if is_multi_label(model) else chances.max(axis=1)
+    return likeliest_labels(model, chances), sure.round(4).tolist()
 
 
 def classify(
@@ -34,14 +54,18 @@ def classify(
     *,
     probabilities: bool,
     explain: bool,
+    min_confidence: float | None,
 ) -> None:
     names = ["prediction", *(f"p_{label}" for label in model.classes_ if probabilities)]
     names += ["explanation"] * explain
 
     def columns(texts: list[str]) -> list[list]:
-        found = [predicted_labels(model, texts)]
-        if probabilities:
-            found += model.predict_proba(texts).astype(float).round(6).T.tolist()
+        if probabilities or min_confidence:
+            chances = model.predict_proba(texts).astype(float)
+            found = [likeliest_labels(model, chances, min_confidence or 0)]
+            found += chances.round(6).T.tolist() if probabilities else []
+        else:
+            found = [predicted_labels(model, texts)]
         if explain:
             found.append([_explanation(model, *row) for row in zip(texts, found[0], strict=True)])
         return found

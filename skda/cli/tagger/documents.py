@@ -1,17 +1,12 @@
-"""What evaluate, report and denoise do with an annotation tool's export."""
+"""What predict, report and denoise do with an annotation tool's export."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from skda.cli.console import note, working_on
-from skda.cli.models import tags_of
 from skda.cli.tagger.labels import Labels
 from skda.io import (
     Document,
-    InputError,
-    label_key,
-    quoted,
-    warn,
     write_documents,
 )
 
@@ -26,31 +21,6 @@ def tag_documents(
         return with_tags(tagger, split_lines(tokenizer, texts), least_score)
     documents = recognizer.splitter_.split(texts)
     return with_spans(documents, recognizer.entities_in(documents))
-
-
-def entity_sides(models: Sequence, tokenizers: Sequence, paths: Sequence, labels: Labels) -> list:
-    """The annotated documents' spans, and then each model's entities in them."""
-    pairs = zip(*labels.documents(), strict=True)
-    texts, truth = zip(*((text, row) for text, row in pairs if row is not None), strict=True)
-    known = {label_key(tag[2:]): tag[2:] for tag in tags_of(models[0]) if tag != "O"}
-    sides: list = [[[(a, b, known.get(label_key(k), k)) for a, b, k in row] for row in truth]]
-    for model, tokenizer, path in zip(models, tokenizers, paths, strict=True):
-        with working_on(path):
-            sides.append(tag_documents(model, tokenizer, texts, 0).entities)
-        if sides[-1] is None:
-            raise InputError(path, "its tags mark no entities. Score it on a file in columns.")
-    found = {kind for row in sides[0] for _, _, kind in row}
-    if not found:
-        raise InputError(labels.path, "it has no spans, so there is nothing to score against.")
-    shown = ", ".join(map(quoted, (unseen := sorted(found - set(known.values())))[:5]))
-    if known and len(unseen) == len(found):
-        own = ", ".join(map(quoted, list(known.values())[:5]))
-        raise InputError(labels.path, f"its types ({shown}) are not the model's ({own}).")
-    if known and unseen:
-        warn(
-            labels.path, f"{len(unseen)} types are new to the model, and count as errors: {shown}."
-        )
-    return sides
 
 
 class _Sentences:

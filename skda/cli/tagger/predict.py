@@ -33,7 +33,7 @@ from skda.io import (
 )
 
 Batches = Iterable[tuple[list[Row], Any]]  # rows, and their texts as tagged
-_COLUMN_FORMS = {".conllu": "conllu", **dict.fromkeys((".conll", ".iob", ".iob2", ".bio"), "conll")}
+COLUMN_FORMS = {".conllu": "conllu", **dict.fromkeys((".conll", ".iob", ".iob2", ".bio"), "conll")}
 
 
 def tag(
@@ -46,7 +46,7 @@ def tag(
     min_confidence: float | None,
 ) -> None:
     """Tag a CoNLL file or raw text, and write the result."""
-    form = form or _COLUMN_FORMS.get(suffix_of(output))
+    form = form or COLUMN_FORMS.get(suffix_of(output))
     has_entities = marks_entities(tagger)
     if not has_entities and (min_confidence is not None or form in ANNOTATION_FORMS):
         option = f"--format {form}" if min_confidence is None else "--min-confidence"
@@ -82,16 +82,18 @@ def tag(
             for rows, texts in text_batches(documents)
         )
     if form in ANNOTATION_FORMS:
-        write_documents(output, _documents(table, batches), form)
+        write_documents(output, annotated_documents(table, batches), form)
     elif form in ("conll", "conllu"):
         with write_text(output) as out:
-            out.writelines(_conll(batches) if form == "conll" else _conllu(batches, tagger))
+            out.writelines(
+                _conll(batches) if form == "conll" else conllu_sentences(batches, tagger)
+            )
     else:
         names = ["tokens", "tags", *["entities"] * has_entities]
         write_extended(output, form, table, names, _cells(batches, has_entities))
 
 
-def _tag_tokens(tagger: Any, sentences: list[list[str]], least_score: float | None) -> Any:
+def tag_tokens(tagger: Any, sentences: list[list[str]], least_score: float | None) -> Any:
     from skda.corpus import join_tokens
     from skda.entities import Segmented, with_spans, with_tags
 
@@ -112,7 +114,7 @@ def _blocks(file: ConllFile) -> Iterator[tuple[list, list, list]]:
 
 def _sentences(tagger: Any, batches: Iterable[list], least_score: float | None) -> Batches:
     for sentences in batches:
-        tagged = _tag_tokens(tagger, sentences, least_score)
+        tagged = tag_tokens(tagger, sentences, least_score)
         yield [Row(0, [text]) for text in tagged.documents.texts], tagged
 
 
@@ -120,7 +122,7 @@ def _retag(tagger: Any, file: ConllFile, reader: Reader, output: str, least: flo
     retagger = Retagger(file, tag_place(file, tags_of(tagger), reader.tag_column is not None))
     with write_text(output) as out:
         for blocks, entries, sentences in _blocks(file):
-            flat = chain.from_iterable(_tag_tokens(tagger, sentences, least).tags)
+            flat = chain.from_iterable(tag_tokens(tagger, sentences, least).tags)
             for block, found in zip(blocks, entries, strict=True):
                 out.write(retagger.block(block, found, flat))
 
@@ -130,7 +132,7 @@ def _conll(batches: Batches) -> Iterator[str]:
         yield from map(format_sentence, tagged.documents.tokens.corpus, tagged.tag_lists())
 
 
-def _conllu(batches: Batches, tagger: Any) -> Iterator[str]:
+def conllu_sentences(batches: Batches, tagger: Any) -> Iterator[str]:
     numbers, column = count(1), conllu_place(tags_of(tagger))
     for _, (documents, tags, _) in batches:
         starts, ends = (tags.split(places) for places in documents.tokens[1:])
@@ -143,16 +145,16 @@ def _cells(batches: Batches, has_entities: bool) -> Iterator[tuple[Row, Sequence
     for rows, tagged in batches:
         columns = [tagged.documents.tokens.corpus, tagged.tag_lists()]
         if has_entities:
-            columns.append([list(map(_as_record, row)) for row in tagged.entities])
+            columns.append([list(map(entity_record, row)) for row in tagged.entities])
         yield from zip(rows, zip(*columns, strict=True), strict=True)
 
 
-def _as_record(entity: Any) -> dict:
+def entity_record(entity: Any) -> dict:
     start, end, kind, text, score = entity
     return {"text": text, "type": kind, "start": start, "end": end, "score": round(score, 4)}
 
 
-def _documents(table: Table, batches: Batches) -> Iterator[Document]:
+def annotated_documents(table: Table, batches: Batches) -> Iterator[Document]:
     """Each text with its row's other plain fields. A folder's files keep their names."""
     numbers = count(1)
     for rows, tagged in batches:

@@ -19,11 +19,13 @@ from skda.io.annotations.conll_lines import (
 )
 from skda.io.tables.json_records import looks_like_json
 from skda.io.text.errors import FilePath, InputError, quoted
+from skda.io.text.guesses import GUESS_KEY, count_checked
 from skda.io.text.labels import check_spellings, common_tag_spellings, stray_tag
 from skda.io.text.source import Source
 
 _TOKEN_ID = re.compile(r"\d+(?:[-.]\d+)?")
 _METADATA = re.compile(r"# ?\w[\w .-]* =(?: .*)?")
+_GUESS = re.compile(rf"#\s*{GUESS_KEY}\s*=\s*(\S*)")
 _TOKEN_OF, _TAG_OF = itemgetter(0), itemgetter(1)
 
 
@@ -96,8 +98,10 @@ class ConllFile(ConllColumns):
         """Every sentence, and its tags as they are written."""
         sentences, tags = [], []
         first_lines = self._first_lines = dict[str | None, int]()
+        self._guess_marks: list[str | None] = []
         for block in self.blocks:
             for part in split_at_documents(block, entries := self.entries(block)):
+                self._guess_marks.append(None if all(entries) else _guess_mark(block))
                 sentences.append(list(map(_TOKEN_OF, part)))
                 tags.append(list(map(_TAG_OF, part)))
                 if not all(map(first_lines.__contains__, tags[-1])):
@@ -108,6 +112,8 @@ class ConllFile(ConllColumns):
     def tagged_sentences(self) -> tuple[list[list[str]], list[list[str | None]]]:
         """Every sentence, and its tags with one spelling for each; there must be some."""
         sentences, tags = self.read()
+        n_checked = count_checked(self.path, self._guess_marks, tags)
+        tags[n_checked:] = [[None] * len(row) for row in tags[n_checked:]]
         counts = Counter(chain.from_iterable(tags))
         counts.pop(None, None)
         if not counts:
@@ -122,6 +128,10 @@ class ConllFile(ConllColumns):
         if check_spellings(spelling, self.path, "--tag-column"):
             tags = [list(map(spelling.get, row)) for row in tags]
         return sentences, tags
+
+
+def _guess_mark(block: Block) -> str | None:
+    return next((found[1] for found in map(_GUESS.match, block.lines) if found), None)
 
 
 def split_at_documents(block: Block, entries: list) -> list[list[tuple[str, str | None]]]:

@@ -3,18 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from itertools import chain
+from itertools import chain, islice
 
 from skda.io.annotations.conll_lines import (
     TOKEN_HEADERS,
     Block,
     are_numbered,
+    column_lines,
     sentence_id_place,
     split_cells,
     without_empty_end,
 )
 from skda.io.tables.json_records import looks_like_json
 from skda.io.text.errors import FilePath, InputError, quoted
+from skda.io.text.guesses import GUESS_KEY
 from skda.io.text.labels import SPAN_TAG, label_key
 from skda.io.text.source import Source, suffix_of
 
@@ -38,6 +40,9 @@ def looks_like_conll(source: Source, known_tags: Collection[str] = ()) -> bool:
     if source.suffix in _SUFFIXES or sentence_id_place(source.head_lines[0]) is not None:
         return True
     if GLOBAL_COLUMNS.match(source.head):
+        return True
+    top = islice(column_lines(source), 2) if source.workbook else source.head_lines[:2]
+    if any(line.lstrip('"').startswith(f"# {GUESS_KEY}") for line in top):
         return True
     if looks_like_json(source.head):
         return False

@@ -6,7 +6,7 @@ from itertools import chain, groupby, islice, takewhile
 from typing import NamedTuple
 
 from skda.io.tables.delimited import iter_records
-from skda.io.tables.rows import Row, as_text
+from skda.io.tables.rows import Row, as_text, unguarded
 from skda.io.tables.workbook import sheet_rows
 from skda.io.text import limits
 from skda.io.text.errors import FilePath
@@ -51,7 +51,7 @@ def column_lines(source: Source) -> Iterator[str]:
         for delimiter in "\t;,":
             if sum(delimiter in line for line in filled) > 0.9 * len(filled):
                 rows = iter_records(source.lines(), delimiter, source.path)
-                return ("\t".join(row.cells) for row in rows)
+                return ("\t".join(map(unguarded, row.cells)) for row in rows)
     return source.lines()
 
 

@@ -10,9 +10,11 @@ from pathlib import Path
 from skda.io.exports.records import Mark, Record, Tally
 from skda.io.text.decoding import decode_blocks
 from skda.io.text.errors import STANDARD_STREAM, FilePath, InputError, quoted
+from skda.io.text.guesses import GUESS_KEY
 from skda.io.text.lines import iter_blocks, read_lines
 
 _TEXT_BOUND = re.compile(r"T\S*\s+(\S+)\s+(\d{1,12} \d{1,12}(?:; ?\d{1,12} \d{1,12})*)(?:\s(.*))?")
+_GUESSES = f"{GUESS_KEY}.conf"  # since brat allows no comment in an .ann file
 _OTHER = re.compile(r"[REAMN*#]\S*\s")
 _LINE = re.compile(r"\S(?:[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*\S)?")
 
@@ -32,6 +34,9 @@ def brat_records(path: FilePath, encoding: str | None, tally: Tally) -> Iterator
     files = [Path(path)]
     if files[0].is_dir():
         files = [*_files(files[0], ".ann"), *_files(files[0], ".txt")]
+    listing = (Path(path) if os.path.isdir(path) else Path(path).parent) / _GUESSES
+    lines = read_lines(listing, encoding=encoding) if listing.is_file() else []
+    guesses = {name: mark for name, _, mark in (line.strip().rpartition(" ") for line in lines)}
     for text_file in sorted({file.with_suffix(".txt") for file in files}):
         standoff = text_file.with_suffix(".ann")
         if not text_file.exists():
@@ -40,7 +45,8 @@ def brat_records(path: FilePath, encoding: str | None, tally: Tally) -> Iterator
         text = "".join(decode_blocks(iter_blocks(text_file), text_file, encoding))
         marks = list(_marks(standoff, text, encoding, tally)) if standoff.exists() else None
         name = text_file.relative_to(path) if os.path.isdir(path) else Path(text_file.name)
-        yield Record(standoff, None, text, marks, name=name.as_posix().removesuffix(".txt"))
+        stem = name.as_posix().removesuffix(".txt")
+        yield Record(standoff, None, text, marks, name=stem, guess_mark=guesses.get(stem))
 
 
 def _marks(path: Path, text: str, encoding: str | None, tally: Tally) -> Iterator[Mark]:
@@ -60,8 +66,8 @@ def _marks(path: Path, text: str, encoding: str | None, tally: Tally) -> Iterato
         yield Mark(ends[0], ends[-1], kind, surface)
 
 
-def write_brat(path: FilePath, documents: Iterable[tuple[str, str, Iterable | None]]) -> None:
-    """Write named texts and their spans to a new folder, which appears only when it is whole."""
+def write_brat(path: FilePath, documents: Iterable[tuple]) -> None:
+    """Write ``Document``s to a new folder, which appears only when it is whole."""
     folder = Path(path)
     if path == STANDARD_STREAM or (folder.exists() and (folder.is_file() or any(folder.iterdir()))):
         raise InputError(path, "brat's files need a new or empty folder. Name one after -o.")
@@ -71,7 +77,9 @@ def write_brat(path: FilePath, documents: Iterable[tuple[str, str, Iterable | No
     try:
         (made := scratch / "brat").mkdir()
         types: set[str] = set()
-        for name, text, spans in documents:
+        guesses = []
+        for text, spans, fields, name in documents:
+            guesses += [f"{name} {fields[GUESS_KEY]}\n"] if GUESS_KEY in fields else []
             contents = {".txt": text}
             if spans is not None:
                 spans = [(start, end, "_".join(kind.split())) for start, end, kind, *_ in spans]
@@ -83,6 +91,8 @@ def write_brat(path: FilePath, documents: Iterable[tuple[str, str, Iterable | No
                     file.write(content.encode(errors="replace"))
         sections = ["[entities]", *sorted(types), "[relations]", "[events]", "[attributes]", ""]
         (made / "annotation.conf").write_bytes("\n".join(sections).encode())
+        if guesses:
+            (made / _GUESSES).write_bytes("".join(guesses).encode(errors="replace"))
         os.replace(made, folder.resolve())
     finally:
         shutil.rmtree(scratch)

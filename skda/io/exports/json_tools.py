@@ -5,6 +5,7 @@ from typing import Any
 
 from skda.io.exports.records import Mark, Record, Tally
 from skda.io.text.errors import FilePath, InputError, quoted
+from skda.io.text.guesses import GUESS_KEY
 
 # Annotators' keys come before "entities", which skda predict adds to a record.
 _SPAN_KEYS = ("spans", "label", "labels", "annotations", "ents", "entities")
@@ -90,9 +91,11 @@ class JsonExport:
                 yield Record(self._path, self._line, text, None, name=name)
             for item, marks in zip(kept, results, strict=True):
                 is_truth = bool(item.get("ground_truth"))
-                yield Record(
+                record = Record(
                     self._path, self._line, text, marks, task, object(), is_truth, name=name
                 )
+                record.guess_mark = None if is_reviewed else row["data"].get(GUESS_KEY)
+                yield record
 
     def _label_studio_marks(self, annotation: dict) -> list[Mark]:
         results = [item for item in _items(annotation.get("result")) if isinstance(item, dict)]
@@ -119,6 +122,9 @@ class JsonExport:
                 # A yes to one suggestion says nothing of the rest of the text.
                 self._tally["took {} yes-or-no answers as raw text (see ner.silver-to-gold)"] += 1
                 record.marks = None
+            # Some versions of doccano and Prodigy keep a row's other fields under "meta".
+            fields = row | (meta if isinstance(meta := row.get("meta"), dict) else {})
+            record.guess_mark = None if is_seen else fields.get(GUESS_KEY)
             self._identify(record, row, items)
             yield record
 
@@ -171,7 +177,7 @@ class JsonExport:
 
 
 def _is_metadata(key: str) -> bool:
-    return key.endswith(("_at", "_id")) or key in ("id", "answer", *_ANNOTATOR_KEYS)
+    return key.endswith(("_at", "_id")) or key in ("id", "answer", GUESS_KEY, *_ANNOTATOR_KEYS)
 
 
 def joined_pairs(rows: Rows) -> Rows:

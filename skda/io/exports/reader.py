@@ -15,6 +15,7 @@ from skda.io.exports.records import Record, Span, Tally
 from skda.io.tables.json_records import iter_json_records, looks_like_json
 from skda.io.tables.parquet import parquet_rows
 from skda.io.text.errors import FilePath, InputError
+from skda.io.text.guesses import GUESS_KEY, count_checked
 from skda.io.text.labels import SPAN_TAG, check_spellings, common_spellings
 from skda.io.text.source import Source
 
@@ -95,7 +96,11 @@ class Export:
     @cached_property
     def tagged(self) -> tuple[list, list]:
         """Sentences and their tags, where it ``has_tokens``."""
-        return tagged_sentences(self.path, self._rows, self._tag_key, self._tag_names, self._info)
+        sentences, tags = tagged_sentences(
+            self.path, self._rows, self._tag_key, self._tag_names, self._info
+        )
+        n_checked = count_checked(self.path, [row.get(GUESS_KEY) for _, row in self._rows], tags)
+        return sentences, tags[:n_checked] + [[None] * len(row) for row in tags[n_checked:]]
 
     def read(self) -> Annotated:
         """Each text, and its spans or ``None``."""
@@ -109,6 +114,9 @@ class Export:
         for record in records:
             tasks[object() if record.task is None else record.task].append(record)
         spans = [_agreed_spans(group, tally) for group in tasks.values()]
+        marks = [group[-1].guess_mark for group in tasks.values()]
+        n_checked = count_checked(self.path, marks, spans)
+        spans[n_checked:] = [None] * (len(spans) - n_checked)
         tally.tell(self.path)
         self.names = [group[0].name or str(n) for n, group in enumerate(tasks.values(), 1)]
         counts = Counter(kind for row in spans for _, _, kind in row or ())

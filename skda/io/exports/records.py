@@ -31,6 +31,9 @@ class Record:
     is_ground_truth: bool = False
     prefers_utf16: bool = False
     name: str = ""
+    guess_mark: str | None = (
+        None  # of the spans that skda select wrote, unless a tool saw them checked
+    )
 
 
 class Tally(Counter):

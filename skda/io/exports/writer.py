@@ -1,6 +1,7 @@
 """Texts and their entities, as annotation tools import them."""
 
 from collections.abc import Iterable, Sequence
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from skda.io.exports.brat import write_brat
@@ -47,11 +48,25 @@ def write_documents(path: FilePath, documents: Iterable[Document], form: str) ->
     if form not in ANNOTATION_FORMS:
         raise ValueError(f"The format must be one of {ANNOTATION_FORMS}, not {form!r}.")
     if form == "brat":
-        write_brat(path, ((name, text, entities) for text, entities, _, name in documents))
+        write_brat(path, documents)
     elif form == "doccano":
         write_json(path, map(_doccano, documents))
     else:
         write_json(path, map(_label_studio, documents), as_array=True)
+
+
+def write_choices(path: FilePath, rows: Iterable[tuple[dict, list, float]], form: str) -> None:
+    """Write rows' fields, guessed classes and confidences, so that no guess passes for a label."""
+
+    def task(fields: dict, classes: list, confidence: float) -> dict:
+        if form == "doccano":
+            return fields | {"label": [], "prediction": classes, "confidence": confidence}
+        names = {"from_name": "label", "to_name": "text", "type": "choices"}
+        result = [names | {"value": {"choices": list(map(str, classes))}}]
+        prediction = {"model_version": "skda", "score": confidence, "result": result}
+        return {"data": fields, "annotations": [], "predictions": [prediction]}
+
+    write_json(path, starmap(task, rows), as_array=form != "doccano")
 
 
 def write_annotated(path: FilePath, texts: Iterable[str], spans: Iterable, format: str) -> None:

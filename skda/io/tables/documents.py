@@ -42,6 +42,8 @@ class Documents:
     ----------
     text_at, labels_at : list of int
         The places of those columns. Labels have several where each has a column of 0 and 1.
+    lines : list of int
+        After ``read``: the line on which each text's row starts.
     """
 
     _has_zeros = False
@@ -81,6 +83,7 @@ class Documents:
         if table.form in ("json", "parquet"):
             nested = self._add_columns(nested_columns(table.names, table.sample))
             exported = self._add_columns(exported_labels(table.names, table.sample))
+        self._exported = exported
         self._sample = [Row(row.line, [get(row) for get in self._getters]) for row in table.sample]
         if labeled and layout.label_columns:
             self.labels_at = self._labels_among(self._find(layout.label_columns, "--label-column"))
@@ -217,6 +220,7 @@ class Documents:
                 lines.append(row.line)
             elif "".join(label or "").strip():
                 blank.append(row.line)
+        self.lines = lines
         if not texts:
             problem = f"column {self.describe(self.text_at)} has no text. Is --text-column right?"
             raise InputError(self.path, problem if self.table.names else NO_TEXT)

@@ -6,10 +6,17 @@ from pathlib import Path
 
 from skda.io.tables.rows import Row
 from skda.io.text.errors import InputError, warn
+from skda.io.text.guesses import GUESS_KEY
 from skda.io.text.source import Source, suffix_of
 
 _LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
-_BRAT_SETTINGS = {"annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf"}
+_BRAT_SETTINGS = {
+    "annotation.conf",
+    "visual.conf",
+    "tools.conf",
+    "kb_shortcuts.conf",
+    f"{GUESS_KEY}.conf",
+}
 _TABLES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet", ".conll", ".conllu"}
 _MOST_WARNINGS = 3
 

@@ -13,6 +13,7 @@ from skda.io.text.labels import check_spellings, common_spellings, label_key, re
 
 # A cell's text, or the labels that it lists; None where JSON or Parquet has no value.
 LabelCell = str | tuple[str, ...] | None
+NOT_LABELED = "?"  # with several labels a row, an empty cell says that it has none
 _SEPARATORS = ",;|"
 _YES = {"1", "true", "yes", "y", "x"}
 _NO = {"0", "false", "no", "n"}
@@ -71,7 +72,7 @@ def _listed(cell: LabelCell) -> LabelCell:
     return cell
 
 
-def _parts(cells: Iterable[LabelCell]) -> dict[LabelCell, tuple[str, ...]]:
+def parts_of(cells: Iterable[LabelCell]) -> dict[LabelCell, tuple[str, ...]]:
     """Each cell's labels, if there may be several."""
     listed = {cell: _listed(cell) for cell in cells}
     text = "".join(cell for cell in listed.values() if isinstance(cell, str))
@@ -86,7 +87,7 @@ def _parts(cells: Iterable[LabelCell]) -> dict[LabelCell, tuple[str, ...]]:
 
 def _first_with_several(cells: Iterable[LabelCell], exact: bool | None) -> LabelCell:
     """A list of labels, or a cell each of whose parts is a label in other cells too."""
-    parts = {cell: frozenset(map(label_key, found)) for cell, found in _parts(cells).items()}
+    parts = {cell: frozenset(map(label_key, found)) for cell, found in parts_of(cells).items()}
     sets = set(parts.values()) - {frozenset()}
     n_sets = Counter(key for keys in sets for key in keys)
     # Where all have as many parts, as in "billing, late", they are a class and its subclass.
@@ -106,9 +107,11 @@ def read_labels(
     exact: bool | None,
 ) -> list:
     """Each row's label, or if ``multi`` its list of them; None for an unlabelled row."""
+    if multi:
+        cells = [None if cell == NOT_LABELED else cell for cell in cells]
     written = Counter(cells)
     if multi:
-        parts = _parts(written)
+        parts = parts_of(written)
     elif several := _first_with_several(written, exact):
         problem = f"the row has several labels ({quoted(several, 60)}). Give --multi-label"
         if isinstance(several, str):

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 _WIDEST_CONFUSION = 20
+_RANKING = {"roc_auc": "ROC AUC", "average_precision": "average precision"}
 
 
 def _percent(share: float, sign: str = "") -> str:
@@ -21,6 +22,10 @@ def score_tables(result: dict) -> Iterator[str]:
             for key, name in names.items()
         ),
     )
+    if others := [[name, _percent(result[key])] for key, name in _RANKING.items() if key in result]:
+        yield from _aligned(["mean over labels", "%"], others)
+    if "mean_absolute_error" in result:
+        yield f"mean absolute error  {result['mean_absolute_error']:.3f}\n"
     if comparison := result.get("comparison"):
         yield from _aligned(
             ["against", "%", "difference", "95% interval", "p"],
@@ -35,15 +40,48 @@ def score_tables(result: dict) -> Iterator[str]:
                 for key, test in comparison.items()
             ),
         )
+    columns = {"precision": "precision", "recall": "recall", "f1": "F1"}
+    columns |= _RANKING if others else {}
     yield from _aligned(
-        ["label", "precision", "recall", "F1", "support"],
+        ["label", *columns.values(), "support"],
         (
-            [label, *(_percent(row[key]) for key in ("precision", "recall", "f1")), row["support"]]
+            [label, *(_percent(row[key]) if key in row else "-" for key in columns), row["support"]]
             for label, row in result["per_class"].items()
         ),
     )
-    if "confusion" not in result:
-        return
+    if "confusion" in result:
+        yield from _confusion(result)
+    if "thresholds" in result:
+        yield from _confidence(result["calibration"], result["thresholds"])
+
+
+def _confidence(calibration: dict, thresholds: list[dict]) -> Iterator[str]:
+    def figures(group: dict) -> list[str]:
+        return [_percent(group["confidence"]), _percent(group["precision"])]
+
+    bins = calibration["bins"]
+    yield from _aligned(
+        [f"calibration error {_percent(calibration['error'])}", "confidence", "right"],
+        [
+            [f"all {sum(group['count'] for group in bins):,} predictions", *figures(calibration)],
+            *([f"  {group['count']:,}", *figures(group)] for group in bins if bins[1:]),
+        ],
+    )
+
+    def cells(row: dict) -> list[str]:
+        if row["threshold"] is None:
+            return ["none", *"----"]
+        interval = " to ".join(map(_percent, row["interval"]))
+        shares = (_percent(row[key]) for key in ("coverage", "recall"))
+        return [f"{row['threshold']:g}", _percent(row["precision"]), interval, *shares]
+
+    yield from _aligned(
+        ["wanted precision", "--min-confidence", "precision", "95% interval", "coverage", "recall"],
+        ([f"{100 * row['wanted']:g}", *cells(row)] for row in thresholds),
+    )
+
+
+def _confusion(result: dict) -> Iterator[str]:
     labels, counts = result["confusion"].values()
     rows = list(zip(labels, counts, strict=True))
     if len(labels) <= _WIDEST_CONFUSION:
