@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from sklearn.base import clone
+
 import skda  # its names load on use, so a classifier does not wait for the taggers' imports
 from skda.domains import DomainPipeline
 
@@ -10,6 +12,8 @@ __all__ = ["make_classifier", "make_paper_classifier", "make_tagger"]
 
 def make_classifier(
     *,
+    encoder: Any = None,
+    encoder_layers: int | None = None,
     class_weight: Any = None,
     target_prior: Any = None,
     random_state: Any = 0,
@@ -23,6 +27,11 @@ def make_classifier(
 
     Parameters
     ----------
+    encoder : str, path-like or FrozenEncoder, optional
+        ``"auto"``, a name on the Hugging Face hub or a folder. That encoder's vector for each text
+        is a feature too: more accurate, and able to cross languages, but slower.
+    encoder_layers : int, optional
+        How many of its layers run, from 0 for its table of embeddings alone.
     class_weight : dict or "balanced", optional
         The cost of missing each class.
     target_prior : dict or array-like of shape (n_classes,), optional
@@ -49,6 +58,7 @@ def make_classifier(
         characters=5,
         by_length=True,
         hide_rare=True,
+        encoder=_frozen(encoder, encoder_layers, n_jobs),
     )
     classifier = skda.SelfTrainer(
         skda.NaiveBayesSVM(),
@@ -98,9 +108,9 @@ def make_tagger(
 
     Parameters
     ----------
-    encoder : str or path-like, optional
+    encoder : str, path-like or FrozenEncoder, optional
         ``"auto"``, a name on the Hugging Face hub or a folder. That encoder's states, frozen, are
-        features too: more accurate, above all with few labels, but slower. See ``FrozenEncoder``.
+        features too: more accurate, above all with few labels, but slower.
     encoder_layers : int, optional
         How many of its layers run, from 0 for its table of embeddings alone. Two thirds by default.
     random_state : int, RandomState or None, default=0
@@ -132,6 +142,10 @@ def make_tagger(
 
 
 def _frozen(encoder: Any, layers: int | None, n_jobs: int | None) -> Any:
-    if encoder is None and layers is not None:
-        raise ValueError('encoder_layers needs an encoder. Add encoder="auto", or name one.')
-    return None if encoder is None else skda.FrozenEncoder(encoder, layers, n_jobs=n_jobs)
+    if encoder is None:
+        if layers is not None:
+            raise ValueError('encoder_layers needs an encoder. Add encoder="auto", or name one.')
+        return None
+    frozen = clone(encoder) if hasattr(encoder, "get_params") else skda.FrozenEncoder(encoder)
+    given = {"layers": layers, "n_jobs": n_jobs}
+    return frozen.set_params(**{name: value for name, value in given.items() if value is not None})

@@ -9,12 +9,14 @@ from skda.classify.linear.svm import NaiveBayesSVM
 from skda.classify.pivots import PivotProjector
 from skda.classify.self_training.calibration import fit_calibration, offsets_for_mix
 from skda.classify.self_training.self_trainer import SelfTrainer
+from skda.classify.vectorize.encoded import EncodedTexts
 from skda.classify.vectorize.vectorizer import TextVectorizer
 from skda.classify.weighter import DensityRatioWeighter, density_ratio
 
 __all__ = [
     "DensityRatioWeighter",
     "EMNaiveBayes",
+    "EncodedTexts",
     "MCLClassifier",
     "NaiveBayesRidge",
     "NaiveBayesSVM",

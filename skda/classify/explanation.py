@@ -9,11 +9,12 @@ from scipy import sparse
 from skda.classify.base import class_scores
 from skda.classify.linear.scaled import ScaledClassifier
 from skda.classify.self_training.self_trainer import SelfTrainer
+from skda.classify.vectorize.encoded import EncodedTexts
 from skda.classify.vectorize.vectorizer import TextVectorizer
 from skda.classify.weighter import DensityRatioWeighter
 from skda.domains import LabeledOnly
 
-INTERCEPT = "(intercept)"
+INTERCEPT, ENCODER = "(intercept)", "(encoder)"
 
 
 class Contribution(NamedTuple):
@@ -41,6 +42,7 @@ def explain(model: Any, text: str, label: Any = None) -> list[Contribution]:
         The largest first. A positive weight speaks for the class. A word's weight includes its
         prefix's and its character n-grams', and ``"(intercept)"`` is what any text would get. The
         sum is the class's ``decision_function``; for two classes or several labels, its log odds.
+        With an encoder, ``"(encoder)"`` takes the intercept's place, and is all that no term adds.
 
     Examples
     --------
@@ -54,8 +56,10 @@ def explain(model: Any, text: str, label: Any = None) -> list[Contribution]:
     if len(steps) != 2 or not hasattr(steps[0], "get_feature_names_out"):
         raise ValueError("explain needs a pipeline of a vectoriser and a linear classifier.")
     words, classifier = steps
-    row = sparse.csr_matrix(words.transform([text]))
-    scores, shares = _class_contributions(classifier, row)
+    features = words.transform([text])
+    is_encoded = isinstance(features, EncodedTexts)
+    row = features.terms if is_encoded else sparse.csr_matrix(features)
+    scores, shares = _class_contributions(classifier, row, features if is_encoded else row)
     classes = classifier.classes_.tolist()
     if label is not None and label not in classes:
         raise ValueError(f"The model has no class {label!r}. Its classes are {classes[:20]}.")
@@ -66,23 +70,27 @@ def explain(model: Any, text: str, label: Any = None) -> list[Contribution]:
     else:
         columns, terms = row.indices.tolist(), words.get_feature_names_out()[row.indices].tolist()
     weights, times = {INTERCEPT: float(scores[chosen]) - sum(by_column.values())}, Counter(columns)
+    if is_encoded:  # its constant and the intercept mean nothing apart
+        weights[ENCODER] = weights.pop(INTERCEPT)
     for column, term in zip(columns, terms, strict=True):
         weights[term] = weights.get(term, 0.0) + by_column[column] / times[column]
     found = (Contribution(*item) for item in weights.items() if item[1] or item[0] == INTERCEPT)
     return sorted(found, key=lambda contribution: -abs(contribution.weight))
 
 
-def _class_contributions(classifier: Any, row: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray]:
+def _class_contributions(
+    classifier: Any, row: sparse.csr_matrix, features: Any
+) -> tuple[np.ndarray, np.ndarray]:
     """Each class's score, and each of the row's entries' part in it."""
     if isinstance(classifier, SelfTrainer) and classifier.is_multi_label_:
         columns = [
             np.zeros(row.nnz) if isinstance(model, bool) else _parts(model, row)[:, 0]
             for model in classifier.estimator_.estimators_
         ]
-        return classifier.decision_function(row)[0], np.column_stack(columns)
+        return classifier.decision_function(features)[0], np.column_stack(columns)
     parts = _parts(classifier, row)
     if hasattr(classifier, "decision_function"):
-        scores = classifier.decision_function(row).reshape(1, -1)
+        scores = classifier.decision_function(features).reshape(1, -1)
     else:
         scores = parts.sum(axis=0, keepdims=True) + _innermost(classifier).intercept_
     both_ways = 2 if scores.shape[1] == 1 else 1  # each of two classes has the whole log odds

@@ -132,6 +132,20 @@ unlabeled = click.option(
     metavar="FILE",
     help="Raw target text; may be repeated.",
 )
+encoder = together(
+    click.option(
+        "--encoder",
+        metavar="NAME",
+        help="auto, a name on the Hugging Face hub, or a folder. Its states are features too: "
+        "more accurate, and slower.",
+    ),
+    click.option(
+        "--encoder-layers",
+        type=click.IntRange(0),
+        metavar="N",
+        help="How many of its layers run; 0 is the quickest.",
+    ),
+)
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**31 - 1), default=0, metavar="N", help="Random seed."
 )

@@ -21,7 +21,7 @@ other_files = options.together(
     ),
 )
 neural_options = options.together(
-    click.option("--encoder", metavar="NAME", help="A name on the Hugging Face hub, or a folder."),
+    options.encoder,
     click.option("--revision", metavar="COMMIT", help="The encoder's branch, tag or commit."),
     click.option("--frozen", is_flag=True, help="Leave the encoder as it is: quicker, less exact."),
     click.option("--device", metavar="NAME", help="cpu, cuda, mps...  [default: a GPU if any]"),
@@ -41,6 +41,18 @@ def fit(model: Any, path: str, seed: int, **parts: Any) -> Any:
     note("Training")
     with working_on(path):
         return seeded(model, seed).fit(X, y, sample_domain=sample_domain)
+
+
+def frozen_encoder(method: str, given: dict[str, Any]) -> Any:
+    """The encoder that the default method is to read, if any. Takes its options from ``given``."""
+    layers = given.pop("encoder_layers")
+    if method != "default" or given["encoder"] is None:
+        if layers is not None:
+            raise click.UsageError("--encoder-layers needs --encoder, and the default method.")
+        return None
+    name, revision = given["encoder"], given["revision"]
+    given.update(encoder=None, revision=None)
+    return skda.FrozenEncoder(name, layers, revision=revision)
 
 
 def neural_model(method: str, encoder_class: str, given: dict[str, Any]) -> Any:

@@ -74,9 +74,9 @@ def _blend_no_supervised_model(state: State) -> None:
         state.update(supervised_=None, supervised_weight_=0.0)
 
 
-@migration("TokenFeatures", to_format=3)
+@migration("TokenFeatures", "TextVectorizer", to_format=3)
 def _no_encoder(state: State) -> None:
-    if "templates_" in state:
+    if state.keys() & {"templates_", "keys_"}:
         state["encoder_"] = None
 
 
@@ -84,3 +84,9 @@ def _no_encoder(state: State) -> None:
 def _no_weights_on_states(state: State) -> None:
     if "coef_" in state:
         state["state_coef_"] = None
+
+
+@migration("NaiveBayesRidge", "NaiveBayesSVM", to_format=3)
+def _no_weights_on_vectors(state: State) -> None:
+    if "coef_" in state:
+        state["vector_coef_"] = None

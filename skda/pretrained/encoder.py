@@ -132,12 +132,11 @@ class FrozenEncoder(DomainAwareMixin, TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         """A float32 vector for each text."""
-        check_fitted(self, "network_")
-        texts, window = checked_texts(X), self.subwords_.window
-        if self.whole_texts or not self.layers_:
-            return self._vectors(self.subwords_.of_texts(texts), pools=True)
-        pieces = self.subwords_.of_texts(_ends(texts, _LETTERS_A_PIECE * window // 2))
-        return self._vectors(pieces.shortened(window), pools=True)
+        return self._vectors(self._pieces(X), pools=True)
+
+    def sizes(self, X: Any) -> np.ndarray:
+        """How many pieces of each text ``transform`` reads."""
+        return self._pieces(X).sizes
 
     def token_states(self, text: Corpus) -> TokenStates:
         """The mean state of each token's pieces."""
@@ -152,6 +151,14 @@ class FrozenEncoder(DomainAwareMixin, TransformerMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array, tags.input_tags.string = False, True
         return tags
+
+    def _pieces(self, X: Any) -> Pieces:
+        check_fitted(self, "network_")
+        texts, window = checked_texts(X), self.subwords_.window
+        if self.whole_texts or not self.layers_:
+            return self.subwords_.of_texts(texts)
+        ends = _ends(texts, _LETTERS_A_PIECE * window // 2)
+        return self.subwords_.of_texts(ends).shortened(window)
 
     def _vectors(self, text: Pieces, pools: bool) -> np.ndarray:
         return Reader(self.network_, self.subwords_, pools, self.n_jobs).vectors(text)

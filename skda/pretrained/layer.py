@@ -23,13 +23,13 @@ layer (float[rows, length, width] x, float[1, heads, length, length] by_distance
     q, k, v = Split <axis = -1, num_outputs = 3> (qkv)
     attended = com.microsoft.MultiHeadAttention <num_heads = {n_heads}> (q, k, v, qkv_bias{more})
     {mix}
-    z = com.microsoft.SkipLayerNormalization <epsilon = {epsilon:e}> (
-        mix, x, norm1_weight, norm1_bias, mix_bias)
+    sum1 = Sum (x, mix, mix_bias)
+    z = LayerNormalization <epsilon = {epsilon:e}> (sum1, norm1_weight, norm1_bias)
     {up}
     hidden = com.microsoft.BiasGelu (up, up_bias)
     {down}
-    y = com.microsoft.SkipLayerNormalization <epsilon = {epsilon:e}> (
-        down, z, norm2_weight, norm2_bias, down_bias)
+    sum2 = Sum (z, down, down_bias)
+    y = LayerNormalization <epsilon = {epsilon:e}> (sum2, norm2_weight, norm2_bias)
 }}
 """
 _INPUTS = {"qkv": "x", "mix": "attended", "up": "z", "down": "hidden"}

@@ -34,6 +34,9 @@ class NaiveBayesRidge(ScaledClassifier):
         Most conjugate-gradient steps.
     tol : float, default=0.05
         Stop once the gradient has shrunk to this share of its first size.
+    vector_weight : float, default=1.0
+        Where the vectoriser has an encoder, a logistic regression on its vectors counts for this
+        much beside the terms.
 
     Attributes
     ----------
@@ -42,6 +45,8 @@ class NaiveBayesRidge(ScaledClassifier):
         The scores of a row x are ``coef_ @ x / norm(scale_ * x) + intercept_``.
     intercept_ : ndarray of shape (n_classes,), or (1,) for two classes
     scale_ : ndarray of shape (n_features,)
+    vector_coef_ : ndarray of shape (n_channels + 1, len(intercept_)) or None
+        What an encoder's vector adds to the scores; the last row is a constant.
     n_iter_ : int
 
     Examples
@@ -59,6 +64,7 @@ class NaiveBayesRidge(ScaledClassifier):
         overlap_power: float = 0.5,
         max_iter: int = 30,
         tol: float = 0.05,
+        vector_weight: float = 1.0,
     ) -> None:
         self.alpha = alpha
         self.idf_power = idf_power
@@ -66,6 +72,7 @@ class NaiveBayesRidge(ScaledClassifier):
         self.overlap_power = overlap_power
         self.max_iter = max_iter
         self.tol = tol
+        self.vector_weight = vector_weight
 
     def _solve(self, X: ChosenRows, rows: Rows) -> tuple[Any, np.ndarray]:
         labeled = X.take(np.flatnonzero(rows.labeled))

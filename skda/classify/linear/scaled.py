@@ -18,12 +18,17 @@ from skda.classify.base import (
     read_matrix,
     read_rows,
 )
+from skda.classify.linear.dense import DenseRegression
 from skda.classify.linear.products import ChosenRows
 from skda.classify.linear.term_scale import Powers, term_scale
+from skda.classify.vectorize.encoded import EncodedTexts, terms_of
 
 
 class ScaledClassifier(DecisionMixin, SoftmaxClassifier):
-    """Base of linear classifiers that score a row x as ``coef_ @ x / norm(scale_ * x)``."""
+    """Base of linear classifiers that score a row x as ``coef_ @ x / norm(scale_ * x)``.
+
+    Where the rows have an encoder's vectors too, a logistic regression on those adds its scores.
+    """
 
     alpha: Any
     idf_power: float
@@ -31,20 +36,28 @@ class ScaledClassifier(DecisionMixin, SoftmaxClassifier):
     overlap_power: float
     max_iter: int
     tol: float
+    vector_weight: float
     scale_: np.ndarray
+    vector_coef_: np.ndarray | None
 
     @one_blas_thread()
     def fit(self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None) -> Self:
         """Fit on term counts, or better on their presence; unlabelled rows give the overlap."""
         matrix = self._checked(X)
         rows = read_rows(matrix, y, sample_weight, sample_domain)
-        return self._fit_checked(ChosenRows.of(matrix), rows, _target_counts(matrix, rows))
+        self._fit_checked(ChosenRows.of(matrix), rows, _target_counts(matrix, rows))
+        self.vector_coef_ = None
+        if isinstance(X, EncodedTexts):
+            dense = DenseRegression(X, rows)
+            self.vector_coef_ = self.vector_weight * dense.for_target(dense.fit(rows))
+        return self
 
     def _checked(self, X: Any) -> sparse.csr_matrix:
         for name in ("alpha", "idf_power", "contrast_power", "overlap_power", "tol"):
             check_finite(self._setting(name, 2), name, positive=name == "alpha")
         check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
-        return _canonical(read_matrix(self, X, reset=True))
+        check_finite(self.vector_weight, "vector_weight")
+        return _canonical(read_matrix(self, terms_of(X), reset=True))
 
     def _setting(self, name: str, n_classes: int) -> float:
         """A parameter's value for so many classes."""
@@ -63,7 +76,13 @@ class ScaledClassifier(DecisionMixin, SoftmaxClassifier):
         raise NotImplementedError
 
     def _scores(self, X: Any) -> np.ndarray:
-        return self._checked_scores(ChosenRows.of(_canonical(read_matrix(self, X, reset=False))))
+        terms = _canonical(read_matrix(self, terms_of(X), reset=False))
+        scores = self._checked_scores(ChosenRows.of(terms))
+        if self.vector_coef_ is None:
+            return scores
+        if not isinstance(X, EncodedTexts):
+            raise ValueError("The classifier needs an encoder's vectors, which these rows lack.")
+        return scores + X.vectors @ self.vector_coef_[:-1] + self.vector_coef_[-1]
 
     def _checked_scores(self, X: ChosenRows) -> np.ndarray:
         # Kernels do not check bounds, and these arrays may come from a file.
@@ -86,13 +105,17 @@ class QuickRefits:
         self.classifier = copy(classifier)
         self.X = self.classifier._checked(X)
         self.in_target = _target_counts(self.X, rows)
+        self.dense = DenseRegression(X, rows) if isinstance(X, EncodedTexts) else None
 
     def fit(self, given: Rows) -> ScaledClassifier:
         return copy(self.classifier)._fit_checked(ChosenRows.of(self.X), given, self.in_target)
 
     def scores(self, given: Rows, rows: np.ndarray) -> np.ndarray:
         """Some rows' scores, with a column a class, under a model of the given labels."""
-        return class_scores(self.fit(given)._checked_scores(ChosenRows.of(self.X, rows)))
+        scores = self.fit(given)._checked_scores(ChosenRows.of(self.X, rows))
+        if self.dense is not None:
+            scores += self.classifier.vector_weight * self.dense.scores(self.dense.fit(given), rows)
+        return class_scores(scores)
 
 
 def _target_counts(X: sparse.csr_matrix, rows: Rows) -> np.ndarray:

@@ -45,6 +45,9 @@ class NaiveBayesSVM(ScaledClassifier):
         Most passes over the rows.
     tol : float, default=0.05
         A row is set aside once no dual variable of it moves by more than this.
+    vector_weight : float, default=1.0
+        Where the vectoriser has an encoder, a logistic regression on its vectors counts for this
+        much beside the terms.
 
     Attributes
     ----------
@@ -54,6 +57,8 @@ class NaiveBayesSVM(ScaledClassifier):
         128 classes it is a sparse array.
     intercept_ : ndarray of shape (n_classes,), or (1,) for two classes
     scale_ : ndarray of shape (n_features,)
+    vector_coef_ : ndarray of shape (n_channels + 1, len(intercept_)) or None
+        What an encoder's vector adds to the scores; the last row is a constant.
     n_iter_ : int
 
     See Also
@@ -81,6 +86,7 @@ class NaiveBayesSVM(ScaledClassifier):
         overlap_power: float = 0.6,
         max_iter: int = 5,
         tol: float = 0.05,
+        vector_weight: float = 1.0,
     ) -> None:
         self.alpha = alpha
         self.idf_power = idf_power
@@ -88,6 +94,7 @@ class NaiveBayesSVM(ScaledClassifier):
         self.overlap_power = overlap_power
         self.max_iter = max_iter
         self.tol = tol
+        self.vector_weight = vector_weight
 
     def _setting(self, name: str, n_classes: int) -> float:
         value, numerators = getattr(self, name), {"alpha": 2, "contrast_power": 1}

@@ -9,6 +9,7 @@ from scipy.special import log_softmax
 from skda.classify.linear.products import ChosenRows
 from skda.classify.self_training.calibration import correlation, fit_calibration
 from skda.classify.self_training.refitting import Labeling, Refitter
+from skda.classify.vectorize.encoded import terms_of
 
 _TARGET_WEIGHT, _DISTRUSTED = 5.0, 0.005
 _FEWEST_TO_JUDGE_BY, _MOST_TO_JUDGE_BY = 20, 2000
@@ -59,10 +60,10 @@ def _weigh_sources(refitter: Refitter, sources: list[np.ndarray], weights: np.nd
 
 def _likeness(refitter: Refitter, sources: list[np.ndarray]) -> np.ndarray:
     """The Bhattacharyya coefficient of each source's terms and the target's; 1 without terms."""
-    if not sparse.issparse(refitter.X):
+    if not sparse.issparse(terms := terms_of(refitter.X)):
         return np.ones(len(sources))
     X, target = (
-        ChosenRows.of(refitter.X.tocsr()),
+        ChosenRows.of(terms.tocsr()),
         refitter.rows.target & (refitter.rows.weights > 0),
     )
     counts = np.array([X.take(rows).row_counts() for rows in (np.flatnonzero(target), *sources)])

@@ -18,6 +18,7 @@ from skda.classify.self_training.multi_label import BinaryRelevance
 from skda.classify.self_training.near_copies import repeats
 from skda.classify.self_training.refitting import Refitter, centred_scores
 from skda.classify.self_training.rounds import Rounds
+from skda.classify.vectorize.encoded import EncodedTexts, terms_of
 from skda.domains import (
     check_same_length,
     class_labels,
@@ -66,6 +67,8 @@ class SelfTrainer(ClassifierWrapper):
     target_weight : float or "auto", default="auto"
         How many source rows a labelled target row counts for. ``"auto"`` is 5, but nearly
         ignores the source if held-out target rows show that it misleads.
+    max_raw_pieces : int, default=200_000
+        Where the vectoriser has an encoder, it reads a sample of the raw rows of about this size.
     random_state : int, RandomState or None, default=0
     n_jobs : int, optional
         Threads that fit the folds; every core by default.
@@ -111,6 +114,7 @@ class SelfTrainer(ClassifierWrapper):
         class_weight: Any = None,
         rare_class_lift: float = 0.25,
         target_weight: float | str = "auto",
+        max_raw_pieces: int = 200_000,
         random_state: Any = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -121,6 +125,7 @@ class SelfTrainer(ClassifierWrapper):
         self.class_weight = class_weight
         self.rare_class_lift = rare_class_lift
         self.target_weight = target_weight
+        self.max_raw_pieces = max_raw_pieces
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -143,7 +148,10 @@ class SelfTrainer(ClassifierWrapper):
         # Shares that add up to 1 would make the whole set count as a single row.
         weights /= min(weights[labeled].max(initial=0), 1) or 1
         pool = np.flatnonzero(target & ~labeled & (weights > 0))
-        weights[pool[repeats(X, pool)]] = 0
+        weights[pool[repeats(terms_of(X), pool)]] = 0
+        if isinstance(X, EncodedTexts):
+            pool = check_random_state(self.random_state).permutation(pool[weights[pool] > 0])
+            weights[pool[X.count_within(pool, self.max_raw_pieces) :]] = 0
         domains = domain_signs(target) if sample_domain is None else np.asarray(sample_domain)
         if matrix is None:
             return self._fit_one(X, labels, weights, domains)
@@ -211,6 +219,7 @@ class SelfTrainer(ClassifierWrapper):
     def _check_parameters(self, sample_weight: Any) -> None:
         check_scalar(self.n_rounds, "n_rounds", Integral, min_val=0)
         check_scalar(self.n_folds, "n_folds", Integral, min_val=2)
+        check_scalar(self.max_raw_pieces, "max_raw_pieces", Integral, min_val=1)
         check_finite(self.rare_class_lift, "rare_class_lift", at_most=1)
         if self.target_weight != "auto":
             check_finite(self.target_weight, "target_weight", positive=True)

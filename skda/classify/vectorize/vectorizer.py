@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from skda._caches import CachesMixin
 from skda._progress import progress
+from skda.classify.vectorize.encoded import EncodedTexts
 from skda.classify.vectorize.ngrams import CHARACTERS, PREFIX, Batch, TermSpec, term_batches
 from skda.classify.vectorize.term_names import first_sightings, spell, whole_words
 from skda.classify.vectorize.term_table import (
@@ -21,14 +22,16 @@ from skda.classify.vectorize.term_table import (
     count_texts,
     look_up_terms,
 )
-from skda.corpus import offsets_from
-from skda.domains import checked_texts
+from skda.corpus import object_array, offsets_from
+from skda.domains import DomainAwareMixin, checked_texts
 
 # Median lengths; and at each, the weights of a phrase or opening term and of a character n-gram.
 _LENGTHS, _PHRASE_WEIGHTS, _CHARACTER_WEIGHTS = (150, 350), (0.5, 1.0), (0.5, 0.0)
 
 
-class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class TextVectorizer(
+    DomainAwareMixin, CachesMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
+):  # type: ignore[call-arg]
     """Count the words, or n-grams, of each text.
 
     Text is NFKC-normalised and case-folded, and Turkish ı and İ count as i.
@@ -67,6 +70,9 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator, auto_wrap_out
     hide_rare : bool, default=False
         Name a term that only one text holds by its hash, as ``#3fa9...``, so that the fitted
         model does not quote that text.
+    encoder : FrozenEncoder, optional
+        The output then holds its vector for each text too, for ``NaiveBayesSVM`` and
+        ``NaiveBayesRidge`` to read. The counts are its ``terms``.
 
     Attributes
     ----------
@@ -78,6 +84,7 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator, auto_wrap_out
         What each column is multiplied by.
     characters_ : int
         ``characters``, or 0 where the texts are too long for them.
+    encoder_ : FrozenEncoder or None
     merges_i_ : bool
         Whether ı and İ count as i. They do not in a model from a file of format 1.
 
@@ -104,6 +111,7 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator, auto_wrap_out
         characters: int = 0,
         by_length: bool = False,
         hide_rare: bool = False,
+        encoder: Any = None,
     ) -> None:
         self.ngram_range = ngram_range
         self.min_df = min_df
@@ -115,18 +123,20 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator, auto_wrap_out
         self.characters = characters
         self.by_length = by_length
         self.hide_rare = hide_rare
+        self.encoder = encoder
 
-    def fit(self, X: Any, y: Any = None) -> "TextVectorizer":
+    def fit(self, X: Any, y: Any = None, sample_domain: Any = None) -> "TextVectorizer":
         """Learn the terms of all rows, labelled or not."""
-        self.fit_transform(X)
+        self.fit_transform(X, y, sample_domain)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> sparse.csr_matrix:
+    def fit_transform(self, X: Any, y: Any = None, sample_domain: Any = None) -> Any:
         """Learn the terms and count them."""
         self._check_parameters()
         texts = checked_texts(X)
         if not texts:
             raise ValueError("X holds no text.")
+        self.encoder_ = self.encoder and clone(self.encoder).fit(texts, y, sample_domain)
         length = np.median(list(map(len, set(texts))))
         is_too_long = self.by_length and length >= _LENGTHS[1]
         self.merges_i_, self.characters_ = True, 0 if is_too_long else int(self.characters)
@@ -149,15 +159,17 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator, auto_wrap_out
         renumber = np.empty(len(keys), dtype=np.int32)
         renumber[order] = np.arange(len(keys))
         blocks = (found.popleft() for _ in range(len(found)))  # each is freed once it is counted
-        return self._matrix((renumber.take(columns), starts) for columns, starts in blocks)
+        counts = self._matrix((renumber.take(columns), starts) for columns, starts in blocks)
+        return self._output(counts, texts)
 
-    def transform(self, X: Any) -> sparse.csr_matrix:
+    def transform(self, X: Any) -> Any:
         """Count the known terms of each text."""
         table, texts = self._table, checked_texts(X)
         if not texts:
-            return sparse.csr_matrix((0, len(self.keys_)), dtype=np.float32)
+            return self._output(sparse.csr_matrix((0, len(self.keys_)), dtype=np.float32), texts)
         batches = term_batches(texts, self._spec())
-        return self._matrix(look_up_terms(table, each.keys, each.offsets)[:2] for each in batches)
+        counts = self._matrix(look_up_terms(table, each.keys, each.offsets)[:2] for each in batches)
+        return self._output(counts, texts)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Each column's term."""
@@ -173,6 +185,11 @@ class TextVectorizer(CachesMixin, TransformerMixin, BaseEstimator, auto_wrap_out
         table, (batch,) = self._table, term_batches(checked_texts([text]), self._spec())
         columns, _, places = look_up_terms(table, batch.keys, batch.offsets)
         return columns.tolist(), whole_words(batch, places)
+
+    def _output(self, counts: sparse.csr_matrix, texts: list[str]) -> Any:
+        if self.encoder_ is None:
+            return counts
+        return EncodedTexts(counts, object_array(texts), self.encoder_)
 
     def _check_parameters(self) -> None:
         if np.shape(self.ngram_range) != (2,):

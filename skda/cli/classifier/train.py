@@ -11,7 +11,7 @@ import skda
 from skda.cli import options
 from skda.cli.models import save_model
 from skda.cli.reading import Reader
-from skda.cli.training import fit, neural_model, neural_options, other_files
+from skda.cli.training import fit, frozen_encoder, neural_model, neural_options, other_files
 from skda.io import InputError, check_outputs, label_key, quoted
 
 
@@ -61,6 +61,7 @@ def classifier(
         raise click.UsageError(
             "--balanced, --class-mix and --multi-label go with the default method only."
         )
+    settings: dict = {"encoder": frozen_encoder(method, reading)}
     neural = neural_model(method, "EncoderClassifier", reading)
     files = _LabeledFiles(Reader(**reading))
     parts = [files.read(path) for path in (*labeled, *filter(None, [target]))]
@@ -68,7 +69,8 @@ def classifier(
     if len(classes) < 2:
         problem = f"every label is {classes[0]!r}. A classifier needs rows of two classes or more."
         raise InputError(labeled[0], problem)
-    settings: dict = {"class_weight": "balanced"} if balanced else {}
+    if balanced:
+        settings["class_weight"] = "balanced"
     if class_mix:
         settings["target_prior"] = files.shares(class_mix, classes)
     if files.multi_label:

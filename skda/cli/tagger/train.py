@@ -12,7 +12,7 @@ from skda.cli.console import note
 from skda.cli.models import load_tagger, marks_entities, save_model
 from skda.cli.reading import Reader
 from skda.cli.tagger.labels import Labels
-from skda.cli.training import fit, neural_model, neural_options, other_files
+from skda.cli.training import fit, frozen_encoder, neural_model, neural_options, other_files
 from skda.io import ConllFile, InputError, check_outputs, display_name, read_word_list
 
 _NO_SOURCE: dict = {"source": ([], [])}
@@ -48,8 +48,8 @@ _NO_SOURCE: dict = {"source": ([], [])}
 @click.option(
     "--teach",
     is_flag=True,
-    help="Have the neural tagger tag the raw text, and save the quick default tagger that learns "
-    "from it.",
+    help="Have the encoder or neural tagger tag the raw text, and save the quick default tagger "
+    "that learns from it.",
 )
 @click.option("--denoise", is_flag=True, help="Mend noisy labels first.")
 @options.output("MODEL")
@@ -92,10 +92,12 @@ def tagger(
         raise click.UsageError("Give LABELED, --word-list or --teacher: something to learn from.")
     if teachers and not unlabeled:
         raise click.UsageError("--teacher needs --unlabeled: raw text for it to tag.")
+    encoder = frozen_encoder(method, reading)
     neural = neural_model(method, "EncoderTagger", reading)
-    if teach and not (neural and unlabeled):
-        raise click.UsageError("--teach needs --unlabeled, and --method tpann, pgn or encoder.")
-    model = skda.TaughtTagger(skda.make_tagger(), neural) if teach else neural or _tagger(method)
+    if teach and not ((neural or encoder) and unlabeled):
+        raise click.UsageError("--teach needs --unlabeled, and --encoder or a neural --method.")
+    model = neural or _tagger(method, encoder)
+    model = skda.TaughtTagger(skda.make_tagger(), model) if teach else model
     model = skda.NgramDenoiser(model) if denoise else model
     reader = Reader(**reading)
     labels = _open_labels(reader, labeled, target, target_tag_column)
@@ -194,8 +196,8 @@ def _fit_sentences(
     return fit(model, named, seed, **_NO_SOURCE | parts), tokenizer
 
 
-def _tagger(method: str) -> Any:
+def _tagger(method: str, encoder: Any) -> Any:
     if method == "default":
-        return skda.make_tagger()
+        return skda.make_tagger(encoder=encoder)
     features = skda.TokenFeatures(hide_rare=True)
     return skda.DomainPipeline([("features", features), ("crf", skda.CRFTagger())])
