@@ -1,6 +1,7 @@
 """Pairs of tagged corpora on which the default tagger is developed and scored.
 
-A part of a corpus is named ``corpus/split``, with ``/1`` or ``/2`` for its first or second half.
+A part of a corpus is named ``corpus/split``, with ``/1`` or ``/2`` for its first or second half,
+or ``/odd`` or ``/even`` for every other sentence.
 """
 
 from collections.abc import Callable
@@ -104,6 +105,7 @@ PUBLISHED = {
     "BioNLP13PC": _splits(NEWS, "bionlp13pc", raw=("bio_mtl",), n_labeled=ALL, same_tags=False),
     "BioNLP13CG": _splits(NEWS, "bionlp13cg", raw=("bio_mtl",), n_labeled=ALL, same_tags=False),
     "SciTech": Pair(NEWS, None, SCITECH, raw=TECH),
+    "SciTech, alternate sentences raw and scored": Pair(NEWS, f"{SCITECH}/odd", f"{SCITECH}/even"),
     "SciTech, tweets as raw text too": Pair(NEWS, None, SCITECH, raw=TECH + TWEETS),
     "SciTech, its own text as raw text too": Pair(NEWS, SCITECH, SCITECH, raw=TECH),
 }
@@ -128,9 +130,9 @@ def _part(name: str, layer: str | None) -> Tagged:
     X, y = load_tagged(corpus, split, layer)
     if are_span_tags(list({tag for tags in y for tag in tags})):
         y = list(skda.convert_tags(y, "IOB2"))
-    rows = (
-        {"1": slice(len(X) // 2), "2": slice(len(X) // 2, None)}[half[0]] if half else slice(None)
-    )
+    parts = {"1": slice(len(X) // 2), "2": slice(len(X) // 2, None)}
+    parts |= {"odd": slice(0, None, 2), "even": slice(1, None, 2)}
+    rows = parts[half[0]] if half else slice(None)
     return X[rows], y[rows]
 
 

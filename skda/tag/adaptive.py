@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state, check_scalar
 from skda._checks import check_finite, check_fitted
 from skda.corpus import object_array, sample_rows
 from skda.domains import domain_signs
+from skda.tag.anchors import Labeled, hardest_rows, over_tags, with_word_dropout
 from skda.tag.base import Examples, MarginalsMixin
 from skda.tag.crf.tagger import CRFTagger
 from skda.tag.features.container import SentenceFeatures
@@ -29,9 +30,10 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
     A first CRF learns from the source's sentences, rewritten as the target is written: in lower
     case, say, or without punctuation. The target's labels then fine-tune it, take its marginals
     as features, or replace it, whichever cross-validates best on them. With no target labels, it
-    is fine-tuned on its own confident tags for the raw text. Spans are learnt in BIOES where
-    there are enough of them, and predicted in the scheme of the target's labels or, failing
-    those, the source's.
+    is fine-tuned on its own confident tags for the raw text. Meanwhile the source's hardest
+    sentences anchor it, and some target words are hidden, so that it learns their contexts. Spans
+    are learnt in BIOES where there are enough of them, and predicted in the scheme of the target's
+    labels or, failing those, the source's.
 
     Parameters
     ----------
@@ -46,7 +48,7 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
     max_raw_tokens : int, default=300000
         Self-training samples this much of the raw text; 0 turns it off.
     random_state : int, default=0
-        For that sample, and for which sentences are rewritten.
+        For that sample, for which sentences are rewritten, and for which words are hidden.
 
     Attributes
     ----------
@@ -56,7 +58,8 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
     strategy_ : {"plain", "self-training", "fine-tuned", "stacked"}
     cv_results_ : list of dict
         For each way to use the target's labels that was tried: its ``strategy``,
-        ``source_weight``, ``target_weight`` and ``score``, and whether it was ``chosen``.
+        ``source_weight``, ``target_weight`` and ``score``, and whether it was ``anchored`` by
+        source sentences and ``chosen``.
     surface_ : dict of str to float
         How the target is written where the source is not, such as ``{"lower case": 0.3}``.
     classes_ : ndarray of shape (n_tags,)
@@ -100,10 +103,8 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         examples, origins, surface = like_target(examples, in_target, rng)
         in_target, groups = examples.by_domain(domain_signs(in_target[origins]))
         schemes, tags = working_tags([examples.tags[rows].compact() for rows in groups.values()])
-        first, *target = (
-            Examples(examples.features[rows], own, examples.weights[rows])
-            for rows, own in zip(groups.values(), tags, strict=True)
-        )
+        rows = next(iter(groups.values()))
+        first = Examples(examples.features[rows], tags[0], examples.weights[rows])
         self.scheme_, self.surface_ = schemes[-1], surface.summary()
         self.source_crf_: CRFTagger | None = None
         self.cv_results_: list[dict] = []
@@ -113,11 +114,14 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         self.crf_, self.strategy_ = crf.set_params(tol=tol), "plain"
         is_raw = in_target & ~examples.with_known_tags() & (examples.weights > 0)
         raw = np.flatnonzero(is_raw & (examples.tags.lengths > 0))
-        if target:
-            self._fine_tune(target[0], rng)
+        losses = vars(crf).pop("losses_", None)
+        hardest = rows[:0] if losses is None else hardest_rows(losses, first.tags.lengths)
+        anchors = rows[hardest], first.tags[hardest]
+        if len(groups) == 2:
+            self._fine_tune(FineTuning(crf, examples, anchors, (groups[1], tags[1]), rng), rng)
         elif len(raw) and self.max_raw_tokens and 0 in groups:
             raw = np.sort(sample_rows(raw, examples.tags.lengths, self.max_raw_tokens, rng))
-            self._self_train(examples.features[raw], examples.weights[raw])
+            self._self_train(examples, anchors, raw, rng)
         self.classes_ = object_array(written_tags(self.crf_.classes_, self.scheme_))
         return self
 
@@ -139,14 +143,14 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
             return features
         return with_guesses(features, source.classes_.tolist(), source.marginal_matrix(features))
 
-    def _fine_tune(self, target: Examples, rng: np.random.RandomState) -> None:
-        tuning = FineTuning(self.crf_, target)
+    def _fine_tune(self, tuning: FineTuning, rng: np.random.RandomState) -> None:
         best, scores = tuning.choose(tuning.strategies(self.source_weight), rng)
         self.cv_results_ = [
             {
                 "strategy": strategy.name,
                 "source_weight": strategy.source_weight,
                 "target_weight": strategy.target_weight,
+                "anchored": strategy.anchored,
                 "score": score,
                 "chosen": strategy == best,
             }
@@ -155,11 +159,17 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         self.source_crf_ = self.crf_ if best.stacked else None
         self.crf_, self.strategy_ = tuning.fit(best), best.name
 
-    def _self_train(self, features: SentenceFeatures, weights: np.ndarray) -> None:
-        source, scheme = self.crf_, self.crf_.scheme_
-        prior = source.potentials(features)
-        tags = pseudo_labels(prior, features.corpus, scheme, self.confidence)
-        if (tags.ids >= 0).any():
+    def _self_train(
+        self, examples: Examples, anchors: Labeled, raw: np.ndarray, rng: np.random.RandomState
+    ) -> None:
+        source, scheme, features = self.crf_, self.crf_.scheme_, examples.features[raw]
+        guessed = pseudo_labels(
+            source.potentials(features), features.corpus, scheme, self.confidence
+        )
+        if (guessed.ids >= 0).any():
+            rows, tags = np.append(anchors[0], raw), over_tags([anchors[1], guessed], guessed.words)
+            features = with_word_dropout(examples.features[rows], len(anchors[0]), rng)
             crf = clone(source).set_params(max_iter=min(source.max_iter, _SELF_TRAINING_ITERATIONS))
-            self.crf_ = crf.fit_coded(Examples(features, tags, weights), scheme, prior).add(source)
+            both = Examples(features, tags, examples.weights[rows])
+            self.crf_ = crf.fit_coded(both, scheme, source.potentials(features)).add(source)
         self.strategy_ = "self-training"

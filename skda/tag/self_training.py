@@ -3,29 +3,45 @@
 import numpy as np
 from scipy import sparse
 
-from skda.corpus import Corpus
+from skda.corpus import Corpus, sentence_starts
 from skda.tag.crf.decoder import Potentials
 from skda.tag.tag_sets import kinds_of
 
 _TEMPERATURE = 2.0  # undoes the margin's extreme marginals, and then scales the votes back
-_COUNT_TEMPERATURE = 1.5
-_PRIOR_VOTES = 2.0
+_COUNT_TEMPERATURE = 1.2
+_PRIOR_VOTES = 1.0  # for and against being in a span
+_PRIOR_TYPE_VOTES = 0.4
 _BIASES = (-4.0, 6.0)
 _HALVINGS = 6
 
 
 def pooled(potentials: Potentials, text: Corpus, scheme: str | None) -> Potentials:
-    """Add to each token's scores the log votes of its word's other mentions, by kind of tag."""
+    """Add to each token's scores the log votes of its word's other mentions.
+
+    All of them vote on its type. On whether it is in a span, only those vote whose neighbours are
+    in spans where its own are, or every other "of" would cut "Bank of England" in two.
+    """
     n_tags = len(potentials.tags)
     kinds = kinds_of(Corpus(potentials.tags, np.arange(n_tags), np.array([0, n_tags])))
-    by_kind = np.eye(len(kinds.words), dtype=np.float32)[kinds.ids]
-    own = potentials.times(1 / _TEMPERATURE).marginals(scheme) @ by_kind
-    ones, tokens = np.ones(len(own), dtype=np.float32), np.arange(len(own))
-    totals = sparse.csr_array((ones, (text.ids, tokens))) @ own
-    votes = np.maximum(totals[text.ids] - own, 0) + _PRIOR_VOTES / len(kinds.words)
-    return potentials._replace(
-        states=potentials.states + _TEMPERATURE * np.log(votes)[:, kinds.ids]
-    )
+    by_kind, outside = np.eye(len(kinds.words), dtype=np.float32)[kinds.ids], kinds.words.index("O")
+    types = potentials.times(1 / _TEMPERATURE).marginals(scheme) @ by_kind + 1e-9
+    not_in_span, types[:, outside] = types[:, outside].copy(), 0
+    in_span = types.sum(axis=1) + 1e-9
+    votes = _of_others(text.ids, types) + _PRIOR_TYPE_VOTES
+    # Scaled so as to leave a token's chance of being in any span as it was.
+    odds = votes / (np.einsum("ij,ij->i", types, votes) / in_span + 1e-9)[:, None]
+    follows, likely = ~sentence_starts(text.offsets), in_span > 0.5
+    places = 4 * text.ids + 2 * (np.roll(likely, 1) & follows) + np.roll(likely & follows, -1)
+    against, in_favour = _of_others(places, np.column_stack([not_in_span, in_span])).T
+    odds[:, outside] = (against + _PRIOR_VOTES) / (in_favour + _PRIOR_VOTES)
+    return potentials._replace(states=potentials.states + _TEMPERATURE * np.log(odds)[:, kinds.ids])
+
+
+def _of_others(groups: np.ndarray, votes: np.ndarray) -> np.ndarray:
+    """For each token, the sum of the votes of the others in its group."""
+    ones, tokens = np.ones(len(votes), dtype=np.float32), np.arange(len(votes))
+    totals = sparse.csr_array((ones, (groups, tokens))) @ votes
+    return np.maximum(totals[groups] - votes, 0)
 
 
 def with_span_count(potentials: Potentials, scheme: str, n_spans: float) -> Potentials:

@@ -12,6 +12,7 @@ from skda.corpus import (
     find_spans,
     index_of,
     look_up,
+    object_array,
     plain_tag,
     rewrite_tags,
     split_tag,
@@ -55,15 +56,19 @@ def shared_kinds(guessed: Corpus, target: Corpus) -> set:
     return shared if 2 * covered >= totals.sum() else set()
 
 
-def shows_every_length(tags: Corpus) -> bool:
-    """Whether all but the rarest span types occur one token long and at least three long.
+def show_every_length(label_sets: list[Corpus]) -> bool:
+    """Whether all but each set's rarest span types occur one token long and at least three long.
 
     A tagger cannot use a BIOES tag that it never saw, whereas IOB2's two tags spell any length.
+    The target's tagger has the source's tags too, so the source may show a type for it.
     """
-    spans = find_spans(tags)
-    lengths = spans.ends - spans.starts
-    complete = np.intersect1d(spans.kinds[lengths == 1], spans.kinds[lengths >= 3])
-    return bool(np.isin(spans.kinds, complete).sum() >= 0.98 * len(lengths))
+    complete: set[str] = set()
+    for spans in map(find_spans, label_sets):
+        types, lengths = object_array(spans.types)[spans.kinds], spans.ends - spans.starts
+        complete |= set(types[lengths == 1]) & set(types[lengths >= 3])
+        if sum(map(complete.__contains__, types)) < 0.98 * len(types):
+            return False
+    return True
 
 
 def working_tags(label_sets: list[Corpus]) -> tuple[list[str | None], list[Corpus]]:
@@ -75,8 +80,9 @@ def working_tags(label_sets: list[Corpus]) -> tuple[list[str | None], list[Corpu
     if working not in (None, *SCHEMES_WITH_ENDS) and all(
         (tags.ids >= 0).all() for tags in label_sets
     ):
-        spanned = (tags for tags, scheme in zip(label_sets, schemes, strict=True) if scheme)
-        working = "BIOES" if all(map(shows_every_length, spanned)) else "IOB2"
+        pairs = zip(label_sets, schemes, strict=True)
+        spanned = [rewrite_tags(tags, "IOB2") for tags, scheme in pairs if scheme]
+        working = "BIOES" if show_every_length(spanned) else "IOB2"
     return written, [
         rewrite_tags(tags, working or scheme) if scheme else tags
         for tags, scheme in zip(label_sets, schemes, strict=True)

@@ -70,10 +70,54 @@ def test_a_given_source_weight_is_used(tagged_text):
 
 
 def test_other_mentions_outvote_a_doubtful_one():
-    states = np.array([[9, 0]] * 5 + [[0, 1], [0, 1]], dtype=np.float32)
+    states = np.array([[9, 0, 0]] * 5 + [[0, 1, -9], [0, 1, -9]], dtype=np.float32)
     text = Corpus.from_sentences([["Zorp"]] * 6 + [["Quix"]])
-    scores = Potentials(["B-LOC", "B-PER"], text.offsets, states, np.zeros((2, 2)))
+    scores = Potentials(["B-LOC", "B-PER", "O"], text.offsets, states, np.zeros((3, 3)))
     assert list(pooled(scores, text, "IOB2").best_tags("IOB2"))[-2:] == [["B-LOC"], ["B-PER"]]
+
+
+def test_a_small_word_in_a_name_is_not_outvoted_by_its_other_uses():
+    text = Corpus.from_sentences([["Bank", "of", "Zorp"]] + [["some", "of", "it"]] * 50)
+    states = np.array([[20, 0, 0], [0, 3, 0], [9, 9, 0]] + [[0, 0, 20]] * 150, dtype=np.float32)
+    transitions = np.array([[0, 1, 0], [0, 1, 0], [0, 0, 0]], dtype=float)
+    scores = Potentials(["B-ORG", "I-ORG", "O"], text.offsets, states, transitions)
+    assert pooled(scores, text, "IOB2").best_tags("IOB2")[0] == ["B-ORG", "I-ORG", "I-ORG"]
+
+
+def test_a_few_sentences_about_one_name_do_not_retype_every_other():
+    rng = np.random.default_rng(0)
+
+    def people(n):
+        names = ["".join(rng.choice(list("bdgklmnprstaeiou"), 7)).title() for _ in range(n)]
+        return [["we", "met", name] for name in names], [["O", "O", "B-PER"]] * n
+
+    X, y = people(200)
+    source = [*X, ["at", "Acme"]], [*y, ["O", "B-ORG"]]
+    target = [["we", "met", "Zorp"]] * 2, [["O", "O", "B-ORG"]] * 2
+    X, y, domains = skda.stack_domains(source=source, target=target)
+    steps = [("features", skda.TokenFeatures(affix_length=1)), ("tagger", skda.AdaptiveTagger())]
+    model, weights = skda.DomainPipeline(steps), np.where(domains < 0, 20.0, 1.0)
+    model.fit(X, y, sample_domain=domains, tagger__sample_weight=weights)
+    assert model.predict(target[0])[0] == target[1][0]
+    assert model.score(*people(50)) > 0.9
+    unanchored = model.set_params(tagger__source_weight=1.0)
+    unanchored.fit(X, y, sample_domain=domains, tagger__sample_weight=weights)
+    assert unanchored.score(*people(50)) < 0.5
+
+
+def test_few_target_sentences_leave_the_source_in_bioes():
+    X, y = [["Ada", "left"], ["Ada", "B.", "King"]], [["B-PER", "O"], ["B-PER", "I-PER", "I-PER"]]
+    assert fit(source=(X, y), target=(X[:1], y[:1]))[-1].crf_.scheme_ == "BIOES"
+    assert fit(source=(X, y), target=(X[:1], [["B-WHO", "O"]]))[-1].crf_.scheme_ == "IOB2"
+
+
+def test_a_dropped_word_shows_only_what_an_unknown_one_would(tagged_text):
+    features = skda.make_tagger()[0].fit(tagged_text(50, places="Limassol")[0])
+    sentences = [["to", "Limassol", "Limassol"]]
+    _, dropped, kept = features.transform(sentences).with_unknown(np.array([0, 1, 0]) > 0)[0]
+    unknown = features.transform([["to", "Limqqsol", "Limassol"]])[0][1]
+    assert kept["word"] == "limassol"
+    assert dropped == {k: v for k, v in unknown.items() if "q" not in str(v)}
 
 
 def test_a_type_that_the_target_leaves_out_is_not_predicted(tagged_text):

@@ -62,6 +62,7 @@ class _Shard(NamedTuple):
     gradient: np.ndarray
     pair_mass: np.ndarray  # float64
     pair_counts: np.ndarray
+    losses: np.ndarray  # of every sentence, and so shared
 
 
 @inner_lean_kernel
@@ -107,8 +108,8 @@ def _shard_loss(
     context_scores: np.ndarray,
     chain: Chain,
     shard: _Shard,
-) -> float:
-    loss, scratch, width = 0.0, shard.scratch, chain.width
+) -> None:
+    scratch, width = shard.scratch, chain.width
     scores, errors = scratch.scores, scratch.errors
     recent_mass, pair_mass = scratch.pair_mass, shard.pair_mass
     for sentence in range(*shard.sentences):
@@ -125,8 +126,9 @@ def _shard_loss(
         for token in range(first, end):
             if labels[token] >= 0:
                 scores[(token - first) * width + labels[token]] -= margin
-        loss += weight * expect(chain, scratch, end - first, weight)
-        loss -= weight * observe(chain, scratch, labels[first:end], weight, shard.pair_counts)
+        loss = expect(chain, scratch, end - first, weight)
+        loss -= observe(chain, scratch, labels[first:end], weight, shard.pair_counts)
+        shard.losses[sentence] = weight * loss
         add_context_errors(design.contexts, first, end, width, errors, shard.context_errors)
         add_gradient(design.of_tokens, first, end, width, errors, shard.gradient)
         if len(token_errors):
@@ -137,7 +139,6 @@ def _shard_loss(
             for at in range(len(pair_mass)):
                 pair_mass[at] += recent_mass[at]
                 recent_mass[at] = 0
-    return loss
 
 
 @lean_kernel
@@ -198,6 +199,7 @@ class NegativeLogLikelihood:
         self.context_errors = aligned_zeros(n_shards * len(self.context_scores))
         size = padded(len(self.weights))
         self.gradients = aligned_zeros(n_shards * size).reshape(n_shards, size)
+        self.losses = np.zeros(len(sentence_weights))
         self.shards = [self._shard(i, n_shards) for i in range(n_shards)]
         cuts = np.linspace(0, pattern.nnz, n_shards + 1).astype(int)
         self.parts = [slice(cuts[i], cuts[i + 1]) for i in range(n_shards)]
@@ -238,6 +240,7 @@ class NegativeLogLikelihood:
             self.gradients[i],
             pair_mass=np.zeros(n_pairs),
             pair_counts=np.zeros(n_pairs),
+            losses=self.losses,
         )
 
     def __call__(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
@@ -251,7 +254,7 @@ class NegativeLogLikelihood:
 
         self.run(lambda part: _scatter(parameters[part], places[part], weights), self.parts)
         self.run(lambda s: score_contexts(design, *s.contexts, weights, scores), self.shards)
-        loss = sum(self.run(lambda shard: _shard_loss(*model, shard), self.shards))
+        self.run(lambda shard: _shard_loss(*model, shard), self.shards)
         if len(scores):
             errors = self.context_errors
             self.run(lambda s: _pass_on_context_errors(design, errors, s), self.shards)
@@ -261,4 +264,4 @@ class NegativeLogLikelihood:
         gradient[len(places) :] = np.reshape(pairs, (self.n_tags, -1))[:, : self.n_tags].ravel()
         for shard in self.shards:
             shard.pair_mass[:] = shard.pair_counts[:] = 0
-        return loss, gradient
+        return float(self.losses.sum()), gradient

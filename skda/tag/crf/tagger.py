@@ -86,6 +86,8 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
         The weights of an encoder's states, and then their intercept.
     objective_, n_iter_, converged_ : float, int and bool
         How L-BFGS ended; ``None`` for the other algorithms.
+    losses_ : ndarray, optional
+        With L-BFGS, the loss of each sentence that it learnt from. Not saved.
 
     References
     ----------
@@ -242,7 +244,7 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
 
     def _saved_state(self) -> dict[str, Any]:
         """For a model file: attributes come in the order of the text, which would show it."""
-        state = self.__getstate__()
+        state = {name: own for name, own in self.__getstate__().items() if name != "losses_"}
         if {"attributes_", "coef_"} <= state.keys():
             state["attributes_"], places = self.attributes_.for_file()
             state["coef_"] = self.coef_[places]
@@ -287,7 +289,7 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
     def _fit_lbfgs(self, problem: Problem, start: Weights | None) -> Weights:
         tol = 0.05 * min(len(problem.tags.ids) / 200_000, 1) ** 2 if self.tol is None else self.tol
         options = {"l1": self.c1, "l2": self.c2, "max_iter": self.max_iter, "tol": tol}
-        weights, minimum = problem.solve(start, self.margin, self.n_jobs, **options)
+        weights, minimum, self.losses_ = problem.solve(start, self.margin, self.n_jobs, **options)
         _, self.objective_, self.n_iter_, self.converged_ = minimum
         return weights
 

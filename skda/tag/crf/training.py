@@ -60,8 +60,8 @@ class Problem(NamedTuple):
 
     def solve(
         self, start: Weights | None, margin: float, n_jobs: int | None, **options: float
-    ) -> tuple[Weights, Minimum]:
-        """Minimise the penalised loss; ``options`` go to the optimiser."""
+    ) -> tuple[Weights, Minimum, np.ndarray]:
+        """The best weights, and each sentence's loss there; ``options`` go to the optimiser."""
         pattern, curvature = self.pattern()
         log_scales = -np.log(curvature + np.float32(1 + 2 * options["l2"]))
         del curvature
@@ -75,6 +75,7 @@ class Problem(NamedTuple):
             loss: Any = NegativeLogLikelihood(
                 self.matrix, self.tags.ids, self.weights, pattern, run, margin, self.prior
             )
+            losses = loss.losses
             if self.dense is not None:
                 loss = DenseLikelihood(loss, self.dense, run)
             minimum = minimize(loss, point, log_scales, **options)  # type: ignore[arg-type]
@@ -84,7 +85,11 @@ class Problem(NamedTuple):
         kept = sparse.csr_array((states, pattern.indices, pattern.indptr), shape=pattern.shape)
         kept.eliminate_zeros()
         dense = None if self.dense is None else self.dense.weights(rest)
-        return Weights(kept, transitions.reshape(pattern.shape[1], -1).copy(), dense), minimum
+        return (
+            Weights(kept, transitions.reshape(pattern.shape[1], -1).copy(), dense),
+            minimum,
+            losses,
+        )
 
 
 def _counts(

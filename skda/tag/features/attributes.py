@@ -48,11 +48,10 @@ class AttributeIndex:
 
     def learn(self, features: SentenceFeatures) -> AttributeMatrix:
         """Number the attributes of these features, and return their matrix."""
-        corpus = features.corpus.compact()
+        corpus, columns = features.described(keep=False)
         self.singles = [t for t in features.templates if len(t) == 1]
         self.singles.sort(key=lambda template: template[0][1])
         self.compounds = [t for t in features.templates if len(t) == 2]
-        columns = features.describe(corpus.words)
         self.values = {
             name: [value for value in dict.fromkeys(column) if value is not None]
             if isinstance(column, list)

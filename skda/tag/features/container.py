@@ -9,7 +9,7 @@ import numpy as np
 
 from skda.corpus import Corpus, offsets_from, select_rows
 from skda.pretrained import FrozenEncoder
-from skda.tag.features.properties import Column, one_by_one
+from skda.tag.features.properties import Column, one_by_one, with_unknown_twins
 from skda.tag.features.token_attributes import TokenAttributes
 
 # A template reads one or two (property, offset) slots.
@@ -45,6 +45,7 @@ class SentenceFeatures:
     corpus: Corpus
     describer: Describer | None
     token_attributes: tuple[TokenAttributes, ...] = ()
+    unknown: np.ndarray | None = None  # the tokens whose words are described as if never seen
     _memo: list = field(default_factory=list)  # shared with what ``with_attributes`` makes of this
 
     @classmethod
@@ -80,19 +81,25 @@ class SentenceFeatures:
     def describe(self, words: list) -> dict[str, Column]:
         return {} if self.describer is None else self.describer.describe(words)
 
-    def described(self) -> tuple[Corpus, dict[str, Column]]:
+    def described(self, keep: bool = True) -> tuple[Corpus, dict[str, Column]]:
         """The corpus over just its own words, and their properties; kept for a second tagger."""
         if self._memo:
             return self._memo[0]
         corpus = self.corpus.compact()
         description = corpus, self.describe(corpus.words)
-        if len(corpus.words) <= _MOST_WORDS_KEPT:
+        if self.unknown is not None:
+            description = with_unknown_twins(*description, self.unknown)
+        if keep and len(corpus.words) <= _MOST_WORDS_KEPT:
             self._memo.append(description)
         return description
 
     def with_attributes(self, attributes: Iterable[TokenAttributes]) -> "SentenceFeatures":
         """The same features, and more."""
         return replace(self, token_attributes=(*self.token_attributes, *attributes))
+
+    def with_unknown(self, tokens: np.ndarray) -> "SentenceFeatures":
+        """The same features, but the words under a mask of tokens are taken for unknown ones."""
+        return replace(self, unknown=tokens, _memo=[])
 
     def rewritten(self, text: Corpus, tokens: np.ndarray) -> "SentenceFeatures":
         """The features of a text whose tokens stand for these ones, at some flat positions.
@@ -113,9 +120,9 @@ class SentenceFeatures:
             return next(iter(self[[rows]]))
         tokens, offsets = select_rows(self.corpus.offsets, rows)
         corpus = Corpus(self.corpus.words, self.corpus.ids[tokens], offsets)
-        return SentenceFeatures(
-            corpus, self.describer, tuple(n.take(tokens) for n in self.token_attributes)
-        )
+        attributes = tuple(part.take(tokens) for part in self.token_attributes)
+        unknown = None if self.unknown is None else self.unknown[tokens]
+        return SentenceFeatures(corpus, self.describer, attributes, unknown)
 
     def __iter__(self) -> Iterator[list[dict]]:
         corpus, described = self.described()

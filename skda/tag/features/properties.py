@@ -12,6 +12,7 @@ from skda.corpus import Corpus, fold_case, row_totals, sentence_starts
 from skda.tag.features.token_attributes import LARGEST_VALUE
 
 _REPEATED = re.compile(r"(.)(?=\1)")
+_OF_KNOWN_WORDS = re.compile(r"word|(prefix|suffix)([4-9]|\d\d)|(cluster|group)\d*|vector\{\}")
 _ENDINGS = frozenset('.!?:"')
 # For each word: a string or None where the property is categorical, else an array of numbers.
 # An array of two dimensions holds many properties, which are numbered at the {} in its name.
@@ -27,6 +28,24 @@ def one_by_one(columns: dict[str, Column]) -> dict[str, Column]:
         else:
             single |= {name.format(i): numbers for i, numbers in enumerate(column.T)}
     return single
+
+
+def with_unknown_twins(
+    text: Corpus, columns: dict[str, Column], tokens: np.ndarray
+) -> tuple[Corpus, dict[str, Column]]:
+    """Give the tokens under a mask twins of their words, with only what any new word shows."""
+    words, places = np.unique(text.ids[tokens], return_inverse=True)
+    rows, ids, both = words.tolist(), text.ids.copy(), {}
+    ids[tokens] = len(text.words) + places
+    for name, column in columns.items():
+        kept = not _OF_KNOWN_WORDS.fullmatch(name)
+        if not isinstance(column, list):
+            both[name] = np.concatenate([column, column[words] * kept])
+        elif name == "case":
+            both[name] = column + ["0" + columns["shape"][row][:1] for row in rows]
+        else:
+            both[name] = column + [column[row] if kept else None for row in rows]
+    return Corpus(text.words + [text.words[row] for row in rows], ids, text.offsets), both
 
 
 class _Kinds(dict[int, str]):
