@@ -16,7 +16,7 @@ from experiments.neural_tasks import TASKS, default_score, raw_text, rows_of, sc
 from experiments.reviews import PAIRS, adapt, pair_name, pool, reviews, with_mean
 from skda.domains.rows import has_label
 from skda.neural import EncoderClassifier, EncoderTagger
-from skda.neural.transformer.base import ENGLISH, MULTILINGUAL
+from skda.pretrained import ENGLISH, MULTILINGUAL
 
 TUNED, FROZEN = ("not adapted", "adapted"), ("frozen, not adapted", "frozen")
 BEST_PUBLISHED = {

@@ -12,7 +12,7 @@ import transformers
 import skda
 from skda.neural import EncoderClassifier, EncoderTagger
 from skda.neural.training import hardware, loop
-from skda.neural.transformer.checkpoint import Checkpoint
+from skda.pretrained import Checkpoint
 
 TEXTS, LABELS = ["great to Oslo", "dull today", "Ada went to great Lima today"], [1, 0, 1]
 SIZES = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 32}
@@ -102,7 +102,7 @@ def test_a_sentence_encoders_own_prompt_and_pooling_are_followed(settings, pool,
         states = [
             peer(**tokenizer(f"Ben flew {text}", return_tensors="pt"))[0][0] for text in TEXTS
         ]
-        found = model.network_._embed(model._prepare(TEXTS))
+        found = model.network_._embed(model.pretrained_.of_texts(TEXTS))
     torch.testing.assert_close(found, torch.stack([pool(x) for x in states]))
     plain = model.set_params(prompt="", pooling=None).fit(TEXTS, LABELS).pretrained_
     assert (plain.before, plain.pooling) == ([2], None)

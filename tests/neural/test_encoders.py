@@ -16,7 +16,7 @@ from skda.corpus import Corpus
 from skda.neural import EncoderClassifier, EncoderTagger
 from skda.neural.training.hardware import seeded
 from skda.neural.transformer import base as encoder_base
-from skda.neural.transformer.encoder import Windows
+from skda.pretrained import Windows
 
 MINI_LM = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -126,7 +126,7 @@ def test_the_classifier_learns_and_reloads_alone(classifier, reviews, tmp_path, 
 def test_a_frozen_head_is_the_regularised_logistic_regression(classifier, reviews):
     texts, labels = reviews[0], np.arange(60) % 3  # noise, which a head without a prior would learn
     model = classifier.set_params(frozen=True, max_epochs=20, learning_rate=2e-4).fit(texts, labels)
-    vectors = model.network_(model._prepare(texts), np.arange(60)).detach().numpy()
+    vectors = model.network_(model.pretrained_.of_texts(texts), np.arange(60)).detach().numpy()
     peers = (LogisticRegression(C=c / vectors.shape[1]).fit(vectors, labels) for c in (0.5, 2, 8))
     gaps = [abs(peer.predict_proba(vectors) - model.predict_proba(texts)).mean() for peer in peers]
     assert gaps[1] < min(0.02, gaps[0], gaps[2])

@@ -1,7 +1,6 @@
 """What the encoder tagger and classifier share: parameters, and the order of their stages."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -14,22 +13,15 @@ from skda.corpus import sample_rows
 from skda.neural.training.base import NeuralEstimator
 from skda.neural.training.hardware import seeded
 from skda.neural.training.loop import Settings, Stage, Task, Trainer
-from skda.neural.transformer.checkpoint import Checkpoint
-from skda.neural.transformer.encoder import EncoderNetwork, Pieces
+from skda.neural.transformer.checkpoint import load
+from skda.neural.transformer.encoder import EncoderNetwork
 from skda.neural.transformer.pretrained import Pretrained, without_pooler
+from skda.pretrained import ENGLISH, MULTILINGUAL, Checkpoint, Pieces, is_english
 
-ENGLISH, MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
-_ENGLISH_WORD = re.compile("the|and|of|to|with|that|this|you|it|for|are|not|have|be")
 _PRECISIONS = ("auto", "float32", "bfloat16")
 _LEAST_REPLAYED = 5000  # pieces
 _FROZEN_RATE = 5e-5
 _WEIGHT_DECAY, _CLIP = 0.01, 1.0
-
-
-def is_english(texts: Iterable[str]) -> bool:
-    """Whether English's commonest words make up a twentieth of some text."""
-    words = re.findall(r"\w+", " ".join(texts).lower())
-    return 20 * sum(bool(_ENGLISH_WORD.fullmatch(word)) for word in words) > len(words)
 
 
 class EncoderEstimator(NeuralEstimator):
@@ -104,7 +96,7 @@ class EncoderEstimator(NeuralEstimator):
             )
         checkpoint = Checkpoint.find(model, self.revision)
         with seeded(0, torch.device("cpu")):
-            masked, tokenizer, has_head = checkpoint.load()
+            masked, tokenizer, has_head = load(checkpoint)
         encoder = without_pooler(masked.base_model)
         self.pretrained_ = Pretrained(checkpoint, encoder, tokenizer, self.max_length)
         can_mask = has_head and self.pretrained_.mask is not None

@@ -11,15 +11,14 @@ from sklearn.utils.validation import check_is_fitted
 from torch import nn
 
 from skda.classify import accuracy, read_rows
-from skda.corpus import object_array, offsets_from, sample_rows
+from skda.corpus import object_array, sample_rows
 from skda.domains import DomainAwareMixin, checked_texts
 from skda.neural.training import batches
 from skda.neural.training.data import SOURCE_INDEX, TARGET_INDEX, hold_out
 from skda.neural.training.hardware import to_device
 from skda.neural.training.loop import Task
 from skda.neural.transformer.base import EncoderEstimator
-from skda.neural.transformer.checkpoint import POOLINGS, Checkpoint
-from skda.neural.transformer.encoder import Pieces
+from skda.pretrained import POOLINGS, Checkpoint, Pieces
 
 _PIECES_AT_ONCE = 2000
 _LETTERS_A_PIECE = 16  # more than any encoder's average, so a sample by letters is large enough
@@ -179,8 +178,8 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
         sides = texts[~target], texts[target]
         build = self._load([[t[:200] for t in side[:: len(side) // 500 + 1]] for side in sides])
         self._follow_sentence_encoder()
-        text = self._prepare(texts.tolist())
-        text = text if self.frozen else self._shortened(text)
+        text = self.pretrained_.of_texts(texts.tolist())
+        text = text if self.frozen else text.shortened(self.pretrained_.window)
         labeled = {
             domain: hold_out(rows, self.validation_fraction, rng)
             for domain, side in ((SOURCE_INDEX, ~target), (TARGET_INDEX, target))
@@ -209,7 +208,7 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each class's probability, in the order of ``classes_``."""
         check_is_fitted(self)
-        text = self._prepare(checked_texts(X))
+        text = self.pretrained_.of_texts(checked_texts(X))
         return softmax(_scores(self.network_, text, np.arange(len(text.sizes))), axis=1)
 
     def predict(self, X: Any) -> np.ndarray:
@@ -247,16 +246,6 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
         nn.init.zeros_(layer.weight)
         vars(layer)["lr_scale"] = lr_scale
         return layer
-
-    def _prepare(self, texts: list[str]) -> Pieces:
-        return Pieces.of(*self.pretrained_.split(texts), np.arange(len(texts) + 1))
-
-    def _shortened(self, text: Pieces) -> Pieces:
-        """Each text cut to one window: half from its start and half from its end."""
-        window, sizes = self.pretrained_.window, np.repeat(text.sizes, text.sizes)
-        places = np.arange(len(text.ids)) - np.repeat(text.unit_offsets[:-1], text.sizes)
-        read = (places < window // 2) | (places >= sizes - (window - window // 2))
-        return Pieces.of(text.ids[read], offsets_from(read)[text.unit_offsets], text.row_offsets)
 
     @staticmethod
     def _task(

@@ -2,62 +2,24 @@
 
 import warnings
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 
 from skda._progress import progress
-from skda.corpus import cut_evenly, offsets_from, select_rows
+from skda.corpus import select_rows
 from skda.neural.bilstm.tokens import dropout
 from skda.neural.training import batches
 from skda.neural.training.hardware import has_bfloat16, to_device
 from skda.neural.transformer.checkpoint import try_out
 from skda.neural.transformer.pretrained import Pretrained
+from skda.pretrained import Pieces, Windows
 
 _PIECES_AT_ONCE = 2048
 _DROPOUT = 0.1
 _MASKED_SHARE = 0.15
-
-
-class Pieces(NamedTuple):
-    """Rows of units, each of pieces. A unit is a word of a sentence, or a whole document."""
-
-    ids: np.ndarray
-    unit_offsets: np.ndarray  # in pieces
-    row_offsets: np.ndarray  # in units
-    lengths: np.ndarray  # each row's units
-    sizes: np.ndarray  # each row's pieces
-
-    @classmethod
-    def of(cls, ids: np.ndarray, unit_offsets: np.ndarray, row_offsets: np.ndarray) -> "Pieces":
-        sizes = np.diff(unit_offsets[row_offsets])
-        return cls(ids, unit_offsets, row_offsets, np.diff(row_offsets), sizes)
-
-    def take(self, rows: np.ndarray) -> "Pieces":
-        units, row_offsets = select_rows(self.row_offsets, rows)
-        places, unit_offsets = select_rows(self.unit_offsets, units)
-        return Pieces.of(self.ids[places], unit_offsets, row_offsets)
-
-
-class Windows(NamedTuple):
-    """Stretches of pieces that fit the encoder. Each piece is in the core of exactly one."""
-
-    starts: np.ndarray
-    ends: np.ndarray
-    core_starts: np.ndarray
-    core_ends: np.ndarray
-
-    @classmethod
-    def over(cls, sizes: np.ndarray, window: int) -> "Windows":
-        """Where a row takes several, each core has an eighth of a window as context a side."""
-        margin, offsets = window // 8, offsets_from(sizes)
-        counts = np.where(sizes <= window, 1, -(-sizes // (window - 2 * margin)))
-        cuts, rows = cut_evenly(offsets, counts)
-        first, last = cuts[:-1], cuts[1:]
-        starts = np.maximum(first - margin, offsets[rows])
-        return cls(starts, np.minimum(last + margin, offsets[rows + 1]), first, last)
 
 
 class EncoderNetwork(nn.Module):

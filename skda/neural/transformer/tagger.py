@@ -3,17 +3,14 @@
 import warnings
 from typing import Any
 
-import numpy as np
 from torch import nn
 
-from skda.corpus import Corpus, offsets_from, select_rows
+from skda.corpus import Corpus, select_rows
 from skda.neural.training.data import SOURCE_INDEX, TARGET_INDEX, TrainingData
 from skda.neural.training.heads import TagHeads
 from skda.neural.training.tagger import NeuralTagger, decode, scorer, tag_task
 from skda.neural.transformer.base import EncoderEstimator
-from skda.neural.transformer.encoder import Pieces
-
-_PIECES_A_WORD = 12  # the rest of a longer word, such as a link, is not read
+from skda.pretrained import Pieces
 
 
 class EncoderTagger(EncoderEstimator, NeuralTagger):
@@ -73,11 +70,7 @@ class EncoderTagger(EncoderEstimator, NeuralTagger):
         return TagHeads(width, self.tag_sets_, transitions=True, lr_scale=lr_scale)
 
     def _prepare(self, text: Corpus) -> Pieces:
-        text = text.without_columns()
-        pieces, offsets = self.pretrained_.split(text.words)
-        read = np.arange(len(pieces)) - np.repeat(offsets[:-1], np.diff(offsets)) < _PIECES_A_WORD
-        places, unit_offsets = select_rows(offsets_from(read)[offsets], text.ids)
-        return Pieces.of(pieces[read][places], unit_offsets, text.offsets)
+        return self.pretrained_.of_sentences(text.without_columns())
 
     def _learn(self, train_data: TrainingData, seed: int) -> None:
         words = train_data.text.without_columns()

@@ -14,9 +14,10 @@ from skda._progress import progress
 from skda.corpus import Corpus, are_span_tags, object_array, rewrite_tags, select_rows
 from skda.neural.training import batches
 from skda.neural.training.hardware import choose_device, seeded
-from skda.neural.transformer.checkpoint import Checkpoint
-from skda.neural.transformer.encoder import EncoderNetwork, Pieces
+from skda.neural.transformer.checkpoint import load
+from skda.neural.transformer.encoder import EncoderNetwork
 from skda.neural.transformer.pretrained import Pretrained
+from skda.pretrained import Checkpoint, Pieces
 from skda.tag import TaggerMixin, marginal_dicts
 
 _PIECES_AT_ONCE, _WINDOW = 2048, 512
@@ -75,7 +76,7 @@ class PretrainedTagger(TaggerMixin, CachesMixin, BaseEstimator):
     def _network(self) -> _Classifier:
         checkpoint = Checkpoint.find(self.name, self.revision)
         with seeded(0, torch.device("cpu")):
-            model, tokenizer, has_head = checkpoint.load("AutoModelForTokenClassification")
+            model, tokenizer, has_head = load(checkpoint, "AutoModelForTokenClassification")
         # A classifier of whole texts has a head of the same name and shape.
         if not has_head or "ForSequenceClassification" in str(model.config.architectures):
             raise ValueError(
