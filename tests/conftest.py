@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
@@ -30,3 +33,24 @@ def tagged_text():
         return sentences, tags
 
     return make
+
+
+@pytest.fixture(scope="session")
+def run_without():
+    """Runs a script, with skda and sys imported, in a process that lacks some modules."""
+    # None in sys.modules would not do: scipy takes any entry for the module itself.
+    start = """
+import sys
+class Refusal:
+    def find_spec(name, *_):
+        if name in {!r}.split():
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, Refusal)
+import skda
+"""
+
+    def run(modules, script, *arguments):
+        command = [sys.executable, "-c", start.format(modules) + script, *arguments]
+        return subprocess.check_output(command, text=True)
+
+    return run

@@ -2,6 +2,7 @@
 
 from skda.classify.base import accuracy, read_rows
 from skda.classify.explanation import explain
+from skda.classify.exported import ExportedClassifier
 from skda.classify.linear.mcl import MCLClassifier
 from skda.classify.linear.naive_bayes import EMNaiveBayes
 from skda.classify.linear.ridge import NaiveBayesRidge
@@ -17,6 +18,7 @@ __all__ = [
     "DensityRatioWeighter",
     "EMNaiveBayes",
     "EncodedTexts",
+    "ExportedClassifier",
     "MCLClassifier",
     "NaiveBayesRidge",
     "NaiveBayesSVM",

@@ -40,7 +40,18 @@ def fit(model: Any, path: str, seed: int, **parts: Any) -> Any:
     X, y, sample_domain = skda.stack_domains(**{key: part for key, part in parts.items() if part})
     note("Training")
     with working_on(path):
-        return seeded(model, seed).fit(X, y, sample_domain=sample_domain)
+        model = seeded(model, seed).fit(X, y, sample_domain=sample_domain)
+    is_encoder = any(name.endswith("masked_lm") for name in model.get_params())
+    return without_torch(model, parts.get("unlabeled")) if is_encoder else model
+
+
+def without_torch(model: Any, raw: Any) -> Any:
+    """The model as onnxruntime runs it, if that can be. Raw text shows whether int8 will do."""
+    try:
+        return skda.neural.without_torch(model, raw)
+    except (NotImplementedError, ImportError) as error:
+        note(f"The model will run on torch. {error}")
+        return model
 
 
 def frozen_encoder(method: str, given: dict[str, Any]) -> Any:

@@ -14,8 +14,9 @@ _MODULE_AND_EXTRA = {
     "Pretrained": ("transformer.pretrained", "pretrained"),
     "PretrainedTagger": ("transformer.token_classifier", "pretrained"),
     "TagSet": ("training.data", "neural"),
+    "without_torch": ("transformer.export", "encoder"),
 }
-_LIBRARIES = {"neural": ["torch"], "pretrained": ["torch", "transformers"]}
+_LIBRARIES = {"encoder": [], "neural": ["torch"], "pretrained": ["torch", "transformers"]}
 
 __all__ = sorted(_MODULE_AND_EXTRA)
 

@@ -4,6 +4,7 @@ A migration changes one object's parameters and attributes in place. The objects
 been migrated and built already. A parameter that is still missing afterwards takes its default.
 """
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -90,3 +91,15 @@ def _no_weights_on_states(state: State) -> None:
 def _no_weights_on_vectors(state: State) -> None:
     if "coef_" in state:
         state["vector_coef_"] = None
+
+
+@migration("EncoderTagger", "EncoderClassifier", to_format=3)
+def _standardise_in_the_heads(state: State) -> None:
+    if "weights_" in state:
+        weights = state["weights_"] = dict(state["weights_"])
+        center, scale = weights.pop("center"), weights.pop("scale")
+        for name in [name for name in weights if re.fullmatch(r"heads\.(.+\.)?weight", name)]:
+            weights[name] = weights[name] / scale
+            bias = name.removesuffix("weight") + "bias"
+            weights[bias] = weights[bias] - weights[name] @ center
+        state["frozen_"] = None

@@ -1,8 +1,10 @@
 """A frozen pretrained encoder as features. It runs on onnxruntime, and needs no torch."""
 
+from skda.pretrained.architectures import Tensors
 from skda.pretrained.checkpoint import POOLINGS, Checkpoint, explained
-from skda.pretrained.choice import ENGLISH, MULTILINGUAL, is_english
+from skda.pretrained.choice import ENGLISH, MULTILINGUAL, reads_as_english
 from skda.pretrained.encoder import FrozenEncoder, TokenStates
+from skda.pretrained.exported import Exported
 from skda.pretrained.network import Network
 from skda.pretrained.pieces import Pieces, Windows
 from skda.pretrained.subwords import Subwords
@@ -12,12 +14,14 @@ __all__ = [
     "MULTILINGUAL",
     "POOLINGS",
     "Checkpoint",
+    "Exported",
     "FrozenEncoder",
     "Network",
     "Pieces",
     "Subwords",
+    "Tensors",
     "TokenStates",
     "Windows",
     "explained",
-    "is_english",
+    "reads_as_english",
 ]

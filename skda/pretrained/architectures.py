@@ -71,7 +71,7 @@ class Shape(NamedTuple):
         if (kind := config.get("model_type")) not in ARCHITECTURES:
             raise ValueError(
                 f"its architecture is {kind}, and a frozen encoder's must be one of "
-                f"{', '.join(ARCHITECTURES)}. skda.neural can fine-tune others."
+                f"{', '.join(ARCHITECTURES)}. Others can be fine-tuned, and then run on torch."
             )
         usual = {
             "hidden_act": "gelu",

@@ -132,16 +132,27 @@ class FrozenEncoder(DomainAwareMixin, TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         """A float32 vector for each text."""
-        return self._vectors(self._pieces(X), pools=True)
+        text = self._pieces(X)
+        # In a mean of pooled windows, the pieces where they overlap would count twice.
+        by_piece = (text.sizes > self.subwords_.window) & (self.subwords_.pooling is None)
+        if not (self.layers_ and by_piece.any()):
+            return self._vectors(text, pools=True)
+        vectors = np.empty((len(by_piece), self.network_.width), dtype=np.float32)
+        for rows, pools in ((by_piece, False), (~by_piece, True)):
+            vectors[rows] = self._vectors(text.take(np.flatnonzero(rows)), pools)
+        return vectors
 
     def sizes(self, X: Any) -> np.ndarray:
         """How many pieces of each text ``transform`` reads."""
         return self._pieces(X).sizes
 
-    def token_states(self, text: Corpus) -> TokenStates:
-        """The mean state of each token's pieces."""
+    def token_states(self, text: Corpus, first_piece: bool = False) -> TokenStates:
+        """The mean state of each token's pieces, or the state of its first."""
         check_fitted(self, "network_")
         text = text.compact().without_columns()
+        if first_piece:
+            pieces, firsts = self.subwords_.piece_by_piece(text)
+            return TokenStates(self._vectors(pieces, pools=False)[firsts])
         if self.layers_:
             return TokenStates(self._vectors(self.subwords_.of_sentences(text), pools=False))
         words = Pieces.of(*self.subwords_.split_words(text.words), np.arange(len(text.words) + 1))

@@ -27,8 +27,8 @@ class Network(CachesMixin):
     epsilon: float
 
     @classmethod
-    def of(cls, config: dict, tensors: Tensors, n_layers: int) -> "Network":
-        """The first layers of a checkpoint, in float32."""
+    def of(cls, config: dict, tensors: Tensors, n_layers: int | None = None) -> "Network":
+        """The first layers of a checkpoint, or all, in float32."""
         shape, network = Shape.of(config), cls()
         network.n_heads, network.epsilon = shape.n_heads, shape.epsilon
         network.table = tensors["embeddings.word_embeddings.weight"]
@@ -40,7 +40,8 @@ class Network(CachesMixin):
         network.by_distance = None
         if (name := "encoder.relative_attention_bias.weight") in tensors:
             network.by_distance = tensors[name]
-        network.layers = [_layer_weights(shape, tensors, depth) for depth in range(n_layers)]
+        depths = range(shape.n_layers if n_layers is None else n_layers)
+        network.layers = [_layer_weights(shape, tensors, depth) for depth in depths]
         return network
 
     def in_int8(self, before: list[int], after: list[int]) -> "Network":
@@ -68,7 +69,7 @@ class Network(CachesMixin):
         digest = hashlib.sha256(repr((self.n_heads, self.epsilon)).encode())
         arrays = [self.table, self.table_scales, self.positions, self.norm, self.by_distance]
         for array in arrays + [array for layer in self.layers for array in layer.values()]:
-            digest.update(b"" if array is None else np.ascontiguousarray(array))
+            digest.update(b"" if array is None else np.ascontiguousarray(array).data)
         return digest.digest()
 
     def sums(self, weights: sparse.csr_array) -> np.ndarray:

@@ -81,6 +81,13 @@ class Subwords(CachesMixin):
         places, unit_offsets = select_rows(offsets, text.ids)
         return Pieces.of(pieces[places], unit_offsets, text.offsets)
 
+    def piece_by_piece(self, text: Corpus) -> tuple[Pieces, np.ndarray]:
+        """Rows with a unit for each piece, and which of those starts each token."""
+        pieces, offsets = self.split(text.words)
+        places, words = select_rows(offsets, text.ids)
+        each = Pieces.of(pieces[places], np.arange(len(places) + 1), words[text.offsets])
+        return each, words[:-1]
+
     def split_words(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """As ``split``, but only the start of a very long word."""
         pieces, offsets = self.split(words)

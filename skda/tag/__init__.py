@@ -8,6 +8,7 @@ from skda.tag.crf.tagger import CRFTagger
 from skda.tag.denoise.codes import MARK, ODD_CAPITAL, token_shapes
 from skda.tag.denoise.denoiser import NgramDenoiser
 from skda.tag.denoise.spans import over_spans, trim, wordings
+from skda.tag.exported import ExportedTagger, ExportedTokenClassifier, TokenClassifierMixin
 from skda.tag.features.attributes import AttributeIndex
 from skda.tag.features.container import SentenceFeatures
 from skda.tag.features.properties import shapes
@@ -27,6 +28,8 @@ __all__ = [
     "CRFTagger",
     "Chain",
     "Examples",
+    "ExportedTagger",
+    "ExportedTokenClassifier",
     "FitOnlyMixin",
     "NgramDenoiser",
     "Scratch",
@@ -34,6 +37,7 @@ __all__ = [
     "Surface",
     "TaggerMixin",
     "TaughtTagger",
+    "TokenClassifierMixin",
     "TokenFeatures",
     "TokenwiseTagger",
     "WordListTagger",

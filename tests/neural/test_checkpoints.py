@@ -36,7 +36,6 @@ def rebuild(folder, kind, **settings):
     transformers.AutoModelForMaskedLM.from_config(config).save_pretrained(folder)
 
 
-@pytest.mark.parametrize("frozen", [False, True])
 @pytest.mark.parametrize(
     ("kind", "settings"),
     [
@@ -46,15 +45,19 @@ def rebuild(folder, kind, **settings):
         ("longformer", {"attention_window": 4}),
     ],
 )
-def test_other_architectures_train_and_reload(kind, settings, frozen, folder, monkeypatch):
+def test_other_architectures_train_and_reload(kind, settings, folder, monkeypatch):
     monkeypatch.setattr("skda.neural.transformer.encoder.has_bfloat16", lambda device: True)
     rebuild(folder, kind, **settings)
     texts = [*TEXTS, "Ada went to Oslo today " * 7]
-    model = EncoderClassifier(folder, frozen=frozen, **QUICK).fit(texts, [*LABELS, None])
+    model = EncoderClassifier(folder, **QUICK).fit(texts, [*LABELS, None])
     skda.save(model, folder / "model")
     found = skda.load(folder / "model").predict_proba(texts)
     np.testing.assert_allclose(found, model.predict_proba(texts))
     assert model.network_._uses_bfloat16 == (kind != "deberta")
+    with pytest.raises(NotImplementedError, match=f"needs torch, as its architecture is {kind}"):
+        skda.neural.without_torch(model)
+    with pytest.raises(ValueError, match="Others can be fine-tuned"):
+        model.set_params(frozen=True).fit(TEXTS, LABELS)
 
 
 def test_an_unknown_piece_whose_id_is_0_is_not_padding(folder):
@@ -76,6 +79,8 @@ def test_a_tokeniser_written_in_python_is_used_and_saved(folder, tmp_path):
     skda.save(EncoderClassifier(folder, **QUICK).fit(TEXTS, LABELS), tmp_path / "model")
     expected = tokenizer("dull to ?")["input_ids"]
     shutil.rmtree(folder)
+    with pytest.raises(NotImplementedError, match="written in Python"):
+        skda.neural.without_torch(skda.load(tmp_path / "model"))
     pretrained = skda.load(tmp_path / "model").pretrained_
     found = [*pretrained.before, *pretrained.split(["dull to ?"])[0], *pretrained.after]
     assert found == expected == [0, 5, 6, 7, 4, 3, 2]
@@ -95,7 +100,9 @@ def test_a_sentence_encoders_own_prompt_and_pooling_are_followed(settings, pool,
     write(folder, "1/config.json", settings)
     prompts = {"prompts": {"other": "Ada ", "own": "Ben flew "}, "default_prompt_name": "own"}
     write(folder, "config_sentence_transformers.json", prompts)
-    model = EncoderClassifier(folder, frozen=True, precision="float32", **QUICK).fit(TEXTS, LABELS)
+    model = EncoderClassifier(folder, learning_rate=1e-30, precision="float32", **QUICK).fit(
+        TEXTS, LABELS
+    )
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     peer = transformers.AutoModel.from_pretrained(folder)
     with torch.no_grad():
@@ -127,8 +134,8 @@ def test_the_hubs_commit_is_recorded_and_can_be_asked_for(folder):
     name = "sentence-transformers/all-MiniLM-L6-v2"
     commit = Checkpoint.find(name, "main").commit
     assert re.fullmatch("[0-9a-f]{40}", commit)
-    model = EncoderClassifier(name, revision=commit, frozen=True, **QUICK).fit(TEXTS, LABELS)
-    assert (model.pretrained_.commit, model.pretrained_.pooling) == (commit, "mean")
+    model = EncoderClassifier(name, revision=commit, frozen=True).fit(TEXTS, LABELS)
+    assert (model.pretrained_.commit, model.frozen_[0].encoder_.commit_) == (commit, commit)
     with pytest.raises(ValueError, match="Cannot load"):
         model.set_params(revision="no-such-branch").fit(TEXTS, LABELS)
     with pytest.raises(ValueError, match="is a folder"):

@@ -3,13 +3,17 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 import skda
+from skda.classify import ExportedClassifier
 from skda.cli import main
 from skda.neural.training.base import NeuralEstimator
+from skda.pretrained.architectures import ARCHITECTURES
+from skda.tag import ExportedTagger
 
 
 @pytest.fixture(autouse=True)
@@ -47,6 +51,31 @@ def test_a_classifier_is_trained_and_predicts(tiny_bert, tmp_path):
     labels = run("predict", tmp_path / "model", "data/kitchen.txt").stdout.split()
     assert len(labels) == 300
     assert set(labels) <= {"positive", "negative"}
+    assert isinstance(skda.load(tmp_path / "model"), ExportedClassifier)
+    run("evaluate", tmp_path / "model", "data/kitchen-test.csv")
+    files = ["data/books.csv", "data/kitchen.txt", "-o", tmp_path / "report.html"]
+    run("report", *files, "--model", tmp_path / "model")
+
+
+def test_a_fine_tuned_tagger_is_saved_without_torch_and_serves_every_command(tiny_bert, tmp_path):
+    model, raw, out = tmp_path / "model", tmp_path / "raw.txt", ["-o", tmp_path / "other"]
+    raw.write_text("".join(Path("data/chat.txt").read_text("utf-8").splitlines(True)[:50]), "utf-8")
+    options = ["--method", "encoder", "--encoder", tiny_bert, "--unlabeled", raw, "-o", model]
+    run("train", "tagger", "data/news.conll", *options)
+    assert isinstance(skda.load(model)["tagger"], ExportedTagger)
+    assert run("predict", model, raw).stdout
+    assert "f1" in json.loads(run("evaluate", model, "data/chat-test.conll", "--json").stdout)
+    run("report", "data/news.conll", raw, "--model", model, "-o", tmp_path / "report.html")
+    run("train", "tagger", "data/news.conll", "--teacher", model, "--unlabeled", raw, *out)
+    run("project", model, "data/parallel.en", "data/parallel.es", *out)
+
+
+def test_another_architecture_is_saved_for_torch(tiny_bert, tmp_path, monkeypatch):
+    monkeypatch.delitem(ARCHITECTURES, "bert")
+    (tmp_path / "rows.csv").write_text("text,label\ngreat to Oslo,good\ndull today,bad\n")
+    options = ["--method", "encoder", "--encoder", tiny_bert, "-o", tmp_path / "model"]
+    assert "run on torch" in run("train", "classifier", tmp_path / "rows.csv", *options).stderr
+    assert isinstance(skda.load(tmp_path / "model"), skda.neural.EncoderClassifier)
 
 
 @pytest.mark.parametrize(

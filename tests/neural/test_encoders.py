@@ -8,7 +8,6 @@ import pytest
 import torch
 import transformers
 from sklearn.base import clone, is_classifier
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 
 import skda
@@ -16,7 +15,7 @@ from skda.corpus import Corpus
 from skda.neural import EncoderClassifier, EncoderTagger
 from skda.neural.training.hardware import seeded
 from skda.neural.transformer import base as encoder_base
-from skda.pretrained import Windows
+from skda.pretrained import Checkpoint
 
 MINI_LM = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -74,7 +73,7 @@ def test_the_masked_loss_is_the_one_that_transformers_computes(tiny_bert):
     model = EncoderTagger(tiny_bert, precision="float32", max_epochs=1, device="cpu").fit(
         [["to"]], [["O"]]
     )
-    network = model._load([[], []])().eval()
+    network = model._load(Checkpoint.find(tiny_bert, None))().eval()
     masked, shown = network.helpers["masked"], {}
     masked.register_forward_pre_hook(lambda _, __, inputs: shown.update(inputs), with_kwargs=True)
     sentence = ["Ada", "went", "to", "Oslo"] * 3
@@ -88,22 +87,20 @@ def test_the_masked_loss_is_the_one_that_transformers_computes(tiny_bert):
     torch.testing.assert_close(loss, masked(**shown, labels=truth.where(changed, -100)).loss)
 
 
-def test_a_frozen_encoder_is_unchanged_and_embeds_each_row_once(small, rows, monkeypatch):
+def test_a_frozen_tagger_is_the_crf_over_a_frozen_encoder(small, rows, tmp_path, monkeypatch):
     X, y, _ = rows
-    calls, forward = [], transformers.BertModel.forward
-
-    def counted(encoder, input_ids, **inputs):
-        calls.append(len(input_ids))
-        return forward(encoder, input_ids, **inputs)
-
-    monkeypatch.setattr(transformers.BertModel, "forward", counted)
-    model = small("encoder", frozen=True, learning_rate=1e-3, precision="float32").fit(X, y)
-    sizes = model._prepare(Corpus.from_sentences(X)).sizes
-    del calls[0]  # the trial on loading
-    assert sum(calls) == len(Windows.over(sizes[sizes > 0], model.pretrained_.window).starts)
-    assert model.score(X, y) > 0.9
-    original = transformers.AutoModelForMaskedLM.from_pretrained(model.model).bert.state_dict()
-    assert all(np.array_equal(model.weights_[f"encoder.{k}"], w) for k, w in original.items())
+    monkeypatch.setattr(encoder_base, "load", None)  # transformers reads nothing
+    model = small("encoder", frozen=True).fit(X, y)
+    assert model.pretrained_.name == str(model.model)
+    assert model.frozen_["tagger"].crf_.state_coef_.any()
+    assert model.frozen_["tagger"].strategy_ == "self-training"
+    assert skda.neural.without_torch(model) is model.frozen_
+    assert not hasattr(model, "network_")
+    skda.save(model, tmp_path / "model")
+    loaded = skda.load(tmp_path / "model")
+    assert loaded.score(X, y) == 1
+    assert loaded.predict_marginals(X[:1])[0][0]["B-PER"] > 0.5
+    assert model.set_params(self_training=False).fit(X, y).frozen_["tagger"].strategy_ == "plain"
 
 
 @pytest.mark.parametrize("settings", [{}, {"frozen": True}, {"precision": "bfloat16"}])
@@ -112,7 +109,7 @@ def test_the_classifier_learns_and_reloads_alone(classifier, reviews, tmp_path, 
     folder = shutil.copytree(classifier.model, tmp_path / "encoder")
     classifier.set_params(model=folder, **settings).fit(texts, [*labels[:40], *[None] * 20])
     assert is_classifier(classifier)
-    assert stages(classifier)[-2:] == ["source", "self-training"]
+    assert stages(classifier)[-2:] == ([] if classifier.frozen else ["source", "self-training"])
     assert classifier.predict(texts).tolist() == labels
     assert classifier.predict([]).shape == (0,)
     odd = ["", "\ud800 [SEP]", "to " * 999]
@@ -123,20 +120,20 @@ def test_the_classifier_learns_and_reloads_alone(classifier, reviews, tmp_path, 
     np.testing.assert_allclose(chances.sum(axis=1), 1)
 
 
-def test_a_frozen_head_is_the_regularised_logistic_regression(classifier, reviews):
-    texts, labels = reviews[0], np.arange(60) % 3  # noise, which a head without a prior would learn
-    model = classifier.set_params(frozen=True, max_epochs=20, learning_rate=2e-4).fit(texts, labels)
-    vectors = model.network_(model.pretrained_.of_texts(texts), np.arange(60)).detach().numpy()
-    peers = (LogisticRegression(C=c / vectors.shape[1]).fit(vectors, labels) for c in (0.5, 2, 8))
-    gaps = [abs(peer.predict_proba(vectors) - model.predict_proba(texts)).mean() for peer in peers]
-    assert gaps[1] < min(0.02, gaps[0], gaps[2])
+def test_a_frozen_classifier_is_the_self_trainer_over_a_frozen_encoder(classifier, reviews):
+    texts, labels = reviews[0], [*reviews[1][:30], *[None] * 30]
+    model = classifier.set_params(frozen=True).fit(texts, labels)
+    trainer = skda.neural.without_torch(model)["classifier"]
+    assert trainer.estimator_.vector_coef_.any()
+    assert any(trainer.labels_[30:])
+    model.set_params(self_training=False).fit(texts, labels)
+    assert not any(model.frozen_["classifier"].labels_[30:])
 
 
-@pytest.mark.parametrize(("frozen", "rate"), [(False, 2e-5), (True, 5e-5)])
-def test_the_classifiers_automatic_rate(classifier, reviews, frozen, rate):
-    classifier.set_params(frozen=frozen, max_epochs=1)
+def test_the_classifiers_automatic_rate(classifier, reviews):
+    classifier.set_params(max_epochs=1)
     automatic, named = (
-        clone(classifier).set_params(learning_rate=given).fit(*reviews) for given in ("auto", rate)
+        clone(classifier).set_params(learning_rate=given).fit(*reviews) for given in ("auto", 2e-5)
     )
     np.testing.assert_array_equal(*(m.predict_proba(reviews[0]) for m in (automatic, named)))
 

@@ -60,3 +60,12 @@ def test_a_network_can_be_inside_a_recognizer(small):
     spans = [[(0, 3, "PER"), (12, 16, "LOC"), (18, 21, "PER")]] * 20
     model = skda.EntityRecognizer(small("encoder", max_epochs=20), cv=0).fit(texts, spans)
     assert model.score(texts, spans) == 1
+
+
+def test_it_tags_alike_without_torch(checkpoint, tmp_path):
+    teacher, X = PretrainedTagger(checkpoint), [["Ada", "fled", "x" * 30], [], ["Ben", "to"] * 20]
+    skda.save(skda.neural.without_torch(teacher), tmp_path / "model")
+    exported = skda.load(tmp_path / "model")
+    assert exported.classes_.tolist() == TAGS
+    np.testing.assert_allclose(exported.marginal_matrix(X), teacher.marginal_matrix(X), atol=0.02)
+    assert exported.predict(X[:2]).tolist() == teacher.predict(X[:2]).tolist()

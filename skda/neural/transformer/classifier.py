@@ -10,22 +10,26 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 from torch import nn
 
-from skda.classify import accuracy, read_rows
+from skda.classify import (
+    ExportedClassifier,
+    NaiveBayesSVM,
+    SelfTrainer,
+    TextVectorizer,
+    accuracy,
+    read_rows,
+)
 from skda.corpus import object_array, sample_rows
-from skda.domains import DomainAwareMixin, checked_texts
+from skda.domains import DomainAwareMixin, DomainPipeline, checked_texts
 from skda.neural.training import batches
 from skda.neural.training.data import SOURCE_INDEX, TARGET_INDEX, hold_out
 from skda.neural.training.hardware import to_device
 from skda.neural.training.loop import Task
-from skda.neural.transformer.base import EncoderEstimator
+from skda.neural.transformer.base import HEAD_RATE, EncoderEstimator, head_weights
 from skda.pretrained import POOLINGS, Checkpoint, Pieces
 
 _PIECES_AT_ONCE = 2000
 _LETTERS_A_PIECE = 16  # more than any encoder's average, so a sample by letters is large enough
 _SURE_SHARE = 0.8
-_FROZEN_ROUNDS = 3  # of self-training, which cost little once the text is embedded
-_EMBEDDED_SIZE = 16  # tokens that a text counts for in a batch, once it is one vector
-_SCORE_VARIANCE = 2.0  # before any label is seen
 
 
 def _scores(network: Any, text: Pieces, rows: np.ndarray) -> np.ndarray:
@@ -64,9 +68,10 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
         Stands before each text. "auto" is a sentence encoder's own, such as E5's ``"query: "``.
     pooling : {"auto", "mean", "cls", "max"} or None, default="auto"
         Over the last layer, as in sentence-transformers. "auto" is the model's own if it has one.
-        ``None`` is the mean of the text's pieces, in a frozen encoder over its upper layers.
+        ``None`` is the mean of the text's pieces.
     frozen : bool, default=False
-        Whether to leave the encoder as it is, embed the text once, and train only the head.
+        Whether to leave the encoder as it is, and give its vectors to a ``SelfTrainer``, as
+        ``make_classifier(encoder=...)`` does. That runs on the CPU, and has no epochs.
     masked_lm : bool, default=True
         Whether to go on pretraining on the target's text. Left out if the encoder is frozen, or
         its checkpoint has no language-model head.
@@ -77,11 +82,11 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
     labeled_tokens : int, default=450_000
         The last labels get as many passes as come nearest to this many pieces, and at least one.
     max_epochs : int, default=20
-        The most passes over them; a frozen encoder's head gets them all.
+        The most passes over them.
     max_length : int, default=256
         The window in pieces, if the encoder's own is no smaller.
     learning_rate : float or "auto", default="auto"
-        The encoder's peak; the head's is higher. "auto" is 2e-5, or 5e-5 if frozen.
+        The encoder's peak; the head's is higher. "auto" is 2e-5.
     batch_tokens : int, default=500
         About how many pieces a batch holds.
     validation_fraction : float, default=0.0
@@ -89,7 +94,7 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
     patience : int, default=10
         Training stops after this many epochs with no better score on those rows.
     precision : {"auto", "float32", "bfloat16"}, default="auto"
-        "auto" is bfloat16 where the hardware has it. The weights are always float32.
+        "auto" is bfloat16 where the hardware has it, and int8 if the encoder is frozen.
     checkpoint_dir : path-like, default=None
         Each epoch is saved there, and the same fit resumes from it.
     device : str, default="auto"
@@ -101,6 +106,8 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
     classes_ : ndarray of shape (n_classes,)
     history_, network_, weights_, pretrained_
         As for :class:`EncoderTagger`.
+    frozen_ : DomainPipeline or None
+        The model of a frozen fit, which has no network.
 
     Examples
     --------
@@ -165,6 +172,8 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
         self._check_parameters()
         texts = object_array(checked_texts(X))
         given = read_rows(texts, y, sample_weight, sample_domain)
+        if self.frozen:
+            return self._fit_frozen(texts, y, sample_weight, sample_domain, given.target)
         self.classes_ = given.classes
         rng, counts = np.random.default_rng(seed), given.weights > 0
         letters = np.fromiter(map(len, texts), dtype=int, count=len(texts))
@@ -175,11 +184,10 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
 
         if (codes < 0).any():
             weights[codes < 0] *= weights[codes >= 0].mean() / weights[codes < 0].mean()
-        sides = texts[~target], texts[target]
-        build = self._load([[t[:200] for t in side[:: len(side) // 500 + 1]] for side in sides])
-        self._follow_sentence_encoder()
-        text = self.pretrained_.of_texts(texts.tolist())
-        text = text if self.frozen else text.shortened(self.pretrained_.window)
+        checkpoint = self._find(texts, target)
+        build = self._load(checkpoint)
+        self._follow_sentence_encoder(checkpoint)
+        text = self.pretrained_.of_texts(texts.tolist()).shortened(self.pretrained_.window)
         labeled = {
             domain: hold_out(rows, self.validation_fraction, rng)
             for domain, side in ((SOURCE_INDEX, ~target), (TARGET_INDEX, target))
@@ -187,8 +195,8 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
         }
         own = np.flatnonzero((codes < 0) & self.self_training & (TARGET_INDEX not in labeled))
         own = self._sample(own, text, seed + 1)
-        used, data = [np.flatnonzero(codes >= 0), own], [codes, target, weights, text.sizes]
-        with self._adapting(build, text, np.flatnonzero(target), used, seed, data) as trainer:
+        data = [codes, target, weights, text.sizes]
+        with self._adapting(build, text, np.flatnonzero(target), seed, data) as trainer:
             network = trainer.network
             tasks, scorers = {}, {}
             for domain, (rows, held) in labeled.items():
@@ -196,8 +204,7 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
                 scorers[domain] = self._scorer(network, text, held, codes)
             for stage in self._labeled_stages(tasks, scorers, one_head=True):
                 trainer.run(stage)
-            n_rounds = _FROZEN_ROUNDS if self.frozen else 1
-            for _ in range(n_rounds if len(own) else 0):
+            if len(own):
                 chances = softmax(_scores(network, text, own), axis=1)
                 codes[own] = chances.argmax(axis=1)
                 trainer.run(
@@ -208,6 +215,8 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each class's probability, in the order of ``classes_``."""
         check_is_fitted(self)
+        if self.frozen_ is not None:
+            return self.frozen_.predict_proba(X)
         text = self.pretrained_.of_texts(checked_texts(X))
         return softmax(_scores(self.network_, text, np.arange(len(text.sizes))), axis=1)
 
@@ -232,8 +241,26 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
         if self.pooling not in (choices := ("auto", *POOLINGS, None)):
             raise ValueError(f"pooling must be one of {choices}, not {self.pooling!r}.")
 
-    def _follow_sentence_encoder(self) -> None:
-        checkpoint = Checkpoint(self.pretrained_.name, self.pretrained_.commit)
+    def _fit_frozen(
+        self, texts: np.ndarray, y: Any, sample_weight: Any, sample_domain: Any, target: np.ndarray
+    ) -> "EncoderClassifier":
+        checkpoint = self._find(texts, target)
+        settings = {"prompt": self.prompt, "pooling": self.pooling, "whole_texts": True}
+        encoder = self._frozen_encoder(checkpoint, **settings)
+        words = TextVectorizer(binary=True, hide_rare=True, encoder=encoder)
+        head = SelfTrainer(
+            NaiveBayesSVM(), max_raw_pieces=self.raw_tokens, random_state=self.random_state
+        )
+        head = head if self.self_training else head.set_params(n_rounds=0)
+        model = DomainPipeline([("words", words), ("classifier", head)])
+        self._keep_frozen(model, checkpoint, texts, y, sample_weight, sample_domain)
+        return self
+
+    def _exported(self) -> ExportedClassifier:
+        encoder = self._exported_encoder()
+        return ExportedClassifier.of(encoder, head_weights(self.network_), self.classes_)
+
+    def _follow_sentence_encoder(self, checkpoint: Checkpoint) -> None:
         pooling, pools_prompt = checkpoint.pooling()
         self.pretrained_.read_documents(
             checkpoint.prompt() if self.prompt == "auto" else self.prompt,
@@ -241,10 +268,10 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
             pools_prompt,
         )
 
-    def _heads(self, width: int, lr_scale: float) -> nn.Module:
+    def _heads(self, width: int) -> nn.Module:
         layer = nn.Linear(width, len(self.classes_))
         nn.init.zeros_(layer.weight)
-        vars(layer)["lr_scale"] = lr_scale
+        vars(layer)["lr_scale"] = HEAD_RATE
         return layer
 
     @staticmethod
@@ -252,20 +279,13 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
         network: Any, text: Pieces, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray
     ) -> Task:
         relative = (weights / weights[rows].mean()).astype(np.float32)
-        # A Gaussian prior, shared out over the rows. Without it a frozen encoder's head fits the
-        # source's quirks, and is less accurate and far too sure in another domain.
-        penalty = network.heads.in_features / (2 * _SCORE_VARIANCE * np.sum(codes >= 0))
 
         def losses(batch: np.ndarray) -> dict[str, torch.Tensor]:
             scores, truth = network.heads(network(text, batch)), to_device(network, codes[batch])
             each = nn.functional.cross_entropy(scores, truth, reduction="none")
-            found = {"classes": each @ to_device(network, relative[batch])}
-            if network.frozen:
-                found["prior"] = len(batch) * network.heads.weight.square().sum()
-            return found
+            return {"classes": each @ to_device(network, relative[batch])}
 
-        sizes = np.full(len(codes), _EMBEDDED_SIZE) if network.frozen else text.sizes
-        return Task(rows, sizes, losses, {"classes": 1.0, "prior": penalty}, per_row=True)
+        return Task(rows, text.sizes, losses, {"classes": 1.0}, per_row=True)
 
     @staticmethod
     def _scorer(network: Any, text: Pieces, rows: np.ndarray, codes: np.ndarray) -> Any:

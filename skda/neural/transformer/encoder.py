@@ -8,8 +8,6 @@ import numpy as np
 import torch
 from torch import nn
 
-from skda._progress import progress
-from skda.corpus import select_rows
 from skda.neural.bilstm.tokens import dropout
 from skda.neural.training import batches
 from skda.neural.training.hardware import has_bfloat16, to_device
@@ -26,41 +24,23 @@ class EncoderNetwork(nn.Module):
     """A unit's vector is the mean of its pieces' states, unless the encoder has its own pooling."""
 
     def __init__(
-        self, encoder: Any, pretrained: Pretrained, heads: nn.Module, frozen: bool, precision: str
+        self,
+        encoder: Any,
+        pretrained: Pretrained,
+        heads: nn.Module,
+        precision: str,
+        upper_half: bool = False,
     ) -> None:
         super().__init__()
         self.encoder, self.heads = encoder, heads
-        self.pretrained, self.frozen, self.precision = pretrained, frozen, precision
+        self.pretrained, self.precision, self.upper_half = pretrained, precision, upper_half
         # Most rows of this table never occur in the labels, and must stay in step with the rest.
         encoder.get_input_embeddings().requires_grad_(False)
-        if frozen:
-            encoder.requires_grad_(False)
-        width = encoder.config.hidden_size
-        self.center, self.scale = nn.Buffer(torch.zeros(width)), nn.Buffer(torch.ones(width))
+        self.width = encoder.config.hidden_size
         self.helpers = nn.ModuleDict()
-        self._kept: tuple[Pieces, np.ndarray, torch.Tensor] | None = None
 
     def forward(self, text: Pieces, rows: np.ndarray, domain: int = 0) -> torch.Tensor:
-        if self._kept is not None and self._kept[0] is text:
-            _, places, kept = self._kept
-            vectors = kept[to_device(self, places[select_rows(text.row_offsets, rows)[0]])]
-        else:
-            vectors = self._embed(text.take(rows))
-        return dropout((vectors - self.center) / self.scale, _DROPOUT, self.training)
-
-    def keep(self, text: Pieces, rows: np.ndarray) -> None:
-        """Embed some rows once for all epochs, and standardise by them. For a frozen encoder."""
-        plan = batches.by_length(rows, text.sizes, _PIECES_AT_ONCE)
-        kept = torch.cat([self._embed(text.take(batch)) for batch in progress("Embedding", plan)])
-        places = np.full(text.row_offsets[-1], len(kept))
-        places[select_rows(text.row_offsets, np.concatenate(plan))[0]] = np.arange(len(kept))
-        self.center.copy_(kept.mean(dim=0))
-        self.scale.copy_(kept.std(dim=0, correction=0) + 1e-3)
-        self._kept = text, places, kept
-
-    def finish(self) -> None:
-        """Let go of what only training needs."""
-        self._kept, self.helpers = None, nn.ModuleDict()
+        return dropout(self._embed(text.take(rows)), _DROPOUT, self.training)
 
     def masked_loss(self, text: Pieces, rows: np.ndarray) -> dict[str, torch.Tensor]:
         """BERT's loss on 15% of the pieces, scaled as if it were summed over them all."""
@@ -91,7 +71,7 @@ class EncoderNetwork(nn.Module):
             np.diff(text.unit_offsets),
         )
         units = np.repeat(np.arange(len(counts)), counts)
-        sums = self.center.new_zeros(len(counts), len(self.center))
+        sums = torch.zeros(len(counts), self.width, device=self.encoder.device)
         sizes = windows.ends - windows.starts
         for batch in batches.by_length(np.arange(len(sizes)), sizes, _PIECES_AT_ONCE):
             own = Windows(*(x[batch] for x in windows))
@@ -117,9 +97,8 @@ class EncoderNetwork(nn.Module):
 
     def _states(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
         with self._autocast():
-            if not self.frozen or self.pretrained.pooling:
+            if not self.upper_half:
                 return self.encoder(**inputs).last_hidden_state
-            # Untuned, the last layer serves pretraining more than it serves a new task.
             layers = self.encoder(**inputs, output_hidden_states=True).hidden_states
             length = inputs["input_ids"].shape[1]  # some encoders pad to whole blocks
             return torch.stack([x[:, :length] for x in layers[len(layers) // 2 :]]).mean(dim=0)
@@ -141,11 +120,11 @@ class EncoderNetwork(nn.Module):
         return inputs, np.flatnonzero(core), pieces[core]
 
     def _autocast(self) -> torch.autocast:
-        return torch.autocast(self.center.device.type, torch.bfloat16, enabled=self._uses_bfloat16)
+        return torch.autocast(self.encoder.device.type, torch.bfloat16, enabled=self._uses_bfloat16)
 
     @cached_property
     def _uses_bfloat16(self) -> bool:
-        device = self.center.device
+        device = self.encoder.device
         if self.precision == "float32" or (self.precision == "auto" and not has_bfloat16(device)):
             return False
         try:

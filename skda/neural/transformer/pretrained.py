@@ -7,13 +7,15 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import joblib
+import numpy as np
 import torch
 import transformers
 
 from skda.neural.transformer.checkpoint import quietly, safe_config
-from skda.pretrained import Checkpoint, Subwords
+from skda.pretrained import Checkpoint, FrozenEncoder, Network, Subwords, Tensors
 
 _TOKENIZER_SETTINGS = ("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json")
+_FOR_READING = (*Subwords.__annotations__, "prompt", "pooling", "window", "before", "after")
 
 
 class Pretrained(Subwords):
@@ -58,6 +60,25 @@ class Pretrained(Subwords):
         return without_pooler(
             transformers.AutoModel.from_config(config, trust_remote_code=False, dtype=torch.float32)
         )
+
+    def exported(self, weights: dict[str, np.ndarray]) -> FrozenEncoder:
+        """The whole encoder in float32, given the state of any network that holds it."""
+        config = json.loads(self.config_json)
+        try:
+            if self.tokenizer_json is None:
+                raise ValueError("its tokeniser is written in Python.")
+            network = Network.of(config, Tensors(weights, weights.__getitem__))
+        except ValueError as error:
+            raise NotImplementedError(f"{self.name!r} needs torch, as {error}") from None
+        encoder = FrozenEncoder(self.name, revision=self.commit, precision="float32")
+        depth = len(network.layers)
+        longest = self.window + len(self.before) + len(self.after)
+        settings = {name: getattr(self, name) for name in ("prompt", "pooling")}
+        encoder.set_params(layers=depth, max_length=longest, **settings)
+        encoder.name_, encoder.commit_, encoder.layers_ = self.name, self.commit, depth
+        encoder.network_, encoder.subwords_ = network, Subwords()
+        vars(encoder.subwords_).update({name: getattr(self, name) for name in _FOR_READING})
+        return encoder.set_params(whole_texts=True)
 
     def _new_encode(self) -> Callable[[list[str]], list[list[int]]]:
         if self.tokenizer_json is not None:

@@ -1,16 +1,21 @@
 """A tagger over a pretrained encoder."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
 from torch import nn
 
-from skda.corpus import Corpus, select_rows
+from skda.corpus import Corpus, encode_tags, select_rows
+from skda.domains import DomainPipeline, row_roles
 from skda.neural.training.data import SOURCE_INDEX, TARGET_INDEX, TrainingData
 from skda.neural.training.heads import TagHeads
 from skda.neural.training.tagger import NeuralTagger, decode, scorer, tag_task
-from skda.neural.transformer.base import EncoderEstimator
-from skda.pretrained import Pieces
+from skda.neural.transformer.base import HEAD_RATE, EncoderEstimator, head_weights
+from skda.pretrained import Checkpoint, Pieces, explained
+from skda.tag import AdaptiveTagger, CRFTagger, ExportedTagger, TokenFeatures
 
 
 class EncoderTagger(EncoderEstimator, NeuralTagger):
@@ -29,7 +34,8 @@ class EncoderTagger(EncoderEstimator, NeuralTagger):
     revision : str, default=None
         A branch, tag or commit on the hub. ``pretrained_.commit`` records what was read.
     frozen : bool, default=False
-        Whether to leave the encoder as it is, embed the text once, and train only the head.
+        Whether to leave the encoder as it is, and give its states to an ``AdaptiveTagger``, as
+        ``make_tagger(encoder=...)`` does. That runs on the CPU, and has no epochs.
     masked_lm : bool, default=True
         Left out if the encoder is frozen, or its checkpoint has no language-model head.
     self_training : bool, default=True
@@ -39,13 +45,13 @@ class EncoderTagger(EncoderEstimator, NeuralTagger):
     labeled_tokens : int, default=450_000
         The last labels get as many passes as come nearest to this many pieces, and at least one.
     max_epochs : int, default=20
-        The most passes over them; a frozen encoder's head gets them all.
+        The most passes over them.
     max_length : int, default=256
         The window in pieces, if the encoder's own is no smaller.
     learning_rate : float or "auto", default="auto"
         The encoder's peak; the head's is higher. "auto" is 5e-5.
     precision : {"auto", "float32", "bfloat16"}, default="auto"
-        "auto" is bfloat16 where the hardware has it. The weights are always float32.
+        "auto" is bfloat16 where the hardware has it, and int8 if the encoder is frozen.
     batch_tokens, validation_fraction, patience, checkpoint_dir, device, random_state
         As for :class:`AdversarialTagger`, except that nothing is held out by default.
 
@@ -55,6 +61,8 @@ class EncoderTagger(EncoderEstimator, NeuralTagger):
         As for :class:`AdversarialTagger`.
     pretrained_ : Pretrained
         The encoder's ``name``, shape and tokeniser, so that a saved model needs no network.
+    frozen_ : DomainPipeline or None
+        The model of a frozen fit, which has no network.
 
     Examples
     --------
@@ -66,29 +74,84 @@ class EncoderTagger(EncoderEstimator, NeuralTagger):
 
     _tuning_rate = 5e-5
 
-    def _heads(self, width: int, lr_scale: float) -> nn.Module:
-        return TagHeads(width, self.tag_sets_, transitions=True, lr_scale=lr_scale)
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        sample_domain: Any = None,
+        *,
+        X_val: Any = None,
+        y_val: Any = None,
+    ) -> "EncoderTagger":
+        """Learn from labelled and raw sentences of both domains, as ``AdversarialTagger`` does."""
+        if not self.frozen:
+            return super().fit(X, y, sample_weight, sample_domain, X_val=X_val, y_val=y_val)
+        seed = self._start()
+        self._check_parameters()
+        text = Corpus.from_sentences(X)
+        encode_tags(y, text.lengths)
+        checkpoint = self._find(text.without_columns(), row_roles(y, sample_domain).target)
+        features = TokenFeatures(encoder=self._frozen_encoder(checkpoint), hide_rare=True)
+        crf = CRFTagger(c2=0.5, tol=0.02, all_possible_states="frequent")
+        n_raw = self.raw_tokens * bool(self.self_training)
+        tagger = AdaptiveTagger(crf, max_raw_tokens=n_raw, random_state=seed)
+        model = DomainPipeline([("features", features), ("tagger", tagger)])
+        self._keep_frozen(model, checkpoint, text, y, sample_weight, sample_domain)
+        self.tag_sets_, self.surface_ = [], tagger.surface_
+        return self
+
+    def score(  # type: ignore[override]
+        self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
+    ) -> float:
+        """Span F1 for span tags, else token accuracy, over the tokens whose tag is known."""
+        check_is_fitted(self)
+        model: Any = super() if self.frozen_ is None else self.frozen_
+        return model.score(X, y, sample_weight, sample_domain)
+
+    def _by_domain(
+        self, X: Any, sample_domain: Any, spell: Callable, probabilities: bool
+    ) -> np.ndarray:
+        check_is_fitted(self)
+        if self.frozen_ is None:
+            return super()._by_domain(X, sample_domain, spell, probabilities)
+        return self.frozen_.predict_marginals(X) if probabilities else self.frozen_.predict(X)
+
+    def _exported(self) -> ExportedTagger:
+        encoder, heads = self._exported_encoder(), self.network_.heads
+        head = heads.of_domain(TARGET_INDEX)
+        weights = head_weights(self.network_, head)
+        transitions = heads.transitions[head].detach().cpu().numpy()
+        return ExportedTagger.of(encoder, weights, transitions, self.tag_sets_[head])
+
+    def _find(self, rows: Any, is_target: np.ndarray) -> Checkpoint:
+        checkpoint = super()._find(rows, is_target)
+        with explained(checkpoint.name):
+            is_tagger = "ForTokenClassification" in str(checkpoint.settings("config.json"))
+        if is_tagger:
+            warnings.warn(
+                f"{checkpoint.name!r} is a tagger already, and a new head is trained in "
+                "place of its own. To use its tags, give it to PretrainedTagger, or --teacher.",
+                stacklevel=3,
+            )
+        return checkpoint
+
+    def _heads(self, width: int) -> nn.Module:
+        return TagHeads(width, self.tag_sets_, transitions=True, lr_scale=HEAD_RATE)
 
     def _prepare(self, text: Corpus) -> Pieces:
         return self.pretrained_.of_sentences(text.without_columns())
 
     def _learn(self, train_data: TrainingData, seed: int) -> None:
-        words = train_data.text.without_columns()
-        spread = (rows[:: len(rows) // 1000 + 1] for rows in train_data.raw)
-        build = self._load([list(map(" ".join, words[rows])) for rows in spread])
-        if "ForTokenClassification" in self.pretrained_.config_json:
-            warnings.warn(
-                f"{self.pretrained_.name!r} is a tagger already, and a new head is trained in "
-                "place of its own. To use its tags, give it to PretrainedTagger, or --teacher.",
-                stacklevel=3,
-            )
+        rows = np.concatenate(train_data.raw)
+        words = train_data.text[rows].without_columns()
+        build = self._load(self._find(words, np.isin(rows, train_data.raw[TARGET_INDEX])))
         text, labeled = self._prepare(train_data.text), train_data.labeled
         own = train_data.unlabeled[:0]
         if self.self_training and TARGET_INDEX not in labeled:
             own = self._sample(train_data.unlabeled, text, seed + 1)
-        used = [*labeled.values(), *(check.rows for check in train_data.checks.values()), own]
         data = train_data.fingerprint()
-        with self._adapting(build, text, train_data.raw[TARGET_INDEX], used, seed, data) as trainer:
+        with self._adapting(build, text, train_data.raw[TARGET_INDEX], seed, data) as trainer:
             network: Any = trainer.network
             tasks = {domain: tag_task(network, text, train_data, domain) for domain in labeled}
             scorers = {domain: scorer(network, text, train_data, domain) for domain in labeled}

@@ -11,14 +11,14 @@ from torch import nn
 
 from skda._caches import CachesMixin
 from skda._progress import progress
-from skda.corpus import Corpus, are_span_tags, object_array, rewrite_tags, select_rows
+from skda.corpus import Corpus, are_span_tags, object_array, select_rows
 from skda.neural.training import batches
 from skda.neural.training.hardware import choose_device, seeded
 from skda.neural.transformer.checkpoint import load
 from skda.neural.transformer.encoder import EncoderNetwork
 from skda.neural.transformer.pretrained import Pretrained
-from skda.pretrained import Checkpoint, Pieces
-from skda.tag import TaggerMixin, marginal_dicts
+from skda.pretrained import Checkpoint
+from skda.tag import ExportedTokenClassifier, TokenClassifierMixin
 
 _PIECES_AT_ONCE, _WINDOW = 2048, 512
 
@@ -27,16 +27,15 @@ class _Classifier(EncoderNetwork):
     """A unit's vector is the checkpoint's own scores for it."""
 
     def __init__(self, model: Any, pretrained: Any) -> None:
-        super().__init__(model, pretrained, nn.Identity(), frozen=True, precision="auto")
-        n_tags = model.config.num_labels
-        self.center, self.scale = nn.Buffer(torch.zeros(n_tags)), nn.Buffer(torch.ones(n_tags))
+        super().__init__(model, pretrained, nn.Identity(), precision="auto")
+        self.width = model.config.num_labels
 
     def _states(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
         with self._autocast():
             return self.encoder(**inputs).logits
 
 
-class PretrainedTagger(TaggerMixin, CachesMixin, BaseEstimator):
+class PretrainedTagger(TokenClassifierMixin, CachesMixin, BaseEstimator):
     """A Hugging Face token-classification checkpoint, head and all, as a fitted tagger.
 
     It serves as a teacher or as a projection's source. A word gets the tag of its first piece,
@@ -102,28 +101,23 @@ class PretrainedTagger(TaggerMixin, CachesMixin, BaseEstimator):
     def marginal_matrix(self, X: Any) -> np.ndarray:
         """Each tag's probability at each token, in one array of shape (n_tokens, n_tags)."""
         text, network = Corpus.from_sentences(X).without_columns(), self._network
-        pieces, offsets = network.pretrained.split(text.words)
-        places, words = select_rows(offsets, text.ids)
-        each = Pieces.of(pieces[places], np.arange(len(places) + 1), words[text.offsets])
-        chances = np.empty((len(places), len(self.classes_)), dtype=np.float32)
+        each, firsts = network.pretrained.piece_by_piece(text)
+        chances = np.empty((len(each.ids), len(self.classes_)), dtype=np.float32)
         plan = batches.by_length(np.flatnonzero(each.sizes), each.sizes, _PIECES_AT_ONCE)
         with torch.no_grad():
             for batch in progress("Tagging", plan):
                 found = network(each, batch).softmax(dim=1).cpu().numpy()
                 chances[select_rows(each.row_offsets, batch)[0]] = found
-        return chances[words[:-1]]
+        return chances[firsts]
 
-    def predict(self, X: Any) -> np.ndarray:
-        """A tag list for each token list; spans come in IOB2."""
-        text, names = Corpus.from_sentences(X), self.classes_.tolist()
-        best = self.marginal_matrix(text).argmax(axis=1).astype(np.int32)
-        tags = Corpus(names, best, text.offsets)
-        return object_array(list(rewrite_tags(tags, "IOB2") if are_span_tags(names) else tags))
+    def _exported(self) -> ExportedTokenClassifier:
+        state = {name: w.cpu().numpy() for name, w in self._network.encoder.state_dict().items()}
+        encoder = self._network.pretrained.exported(state)
+        weights = np.vstack([state["classifier.weight"].T, state["classifier.bias"]])
+        return ExportedTokenClassifier.of(encoder, weights, self.classes_)
 
-    def predict_marginals(self, X: Any) -> np.ndarray:
-        """For each sentence, a list of each token's ``{tag: probability}``."""
-        text = Corpus.from_sentences(X)
-        return marginal_dicts(text, self.classes_.tolist(), self.marginal_matrix(text))
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -5,17 +5,32 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from skda.pretrained import TokenStates
+from skda._threads import even_ranges
+from skda.corpus import Corpus
+from skda.pretrained import FrozenEncoder, TokenStates
 from skda.tag.crf.likelihood import NegativeLogLikelihood
 
 _ROWS_AT_ONCE = 2048
 _MOST_SAMPLED = 4000
+_STATES_AT_ONCE = 50_000
 
 
 def state_scores(states: TokenStates, weights: np.ndarray) -> np.ndarray:
     """Each token's score for each tag. The last row of ``weights`` is the intercept."""
     scores = states.vectors @ weights[:-1] + weights[-1]
     return scores if states.words is None else scores[states.words]
+
+
+def token_scores(
+    encoder: FrozenEncoder, text: Corpus, weights: np.ndarray, first_piece: bool = False
+) -> np.ndarray:
+    """The same for a text of any size, which is encoded a part at a time."""
+    # A vector for each word takes little room, but one for each token does.
+    n_parts = 1 + len(text.ids) // _STATES_AT_ONCE * bool(encoder.layers_)
+    scores = [np.zeros((0, weights.shape[1]), dtype=np.float32)]
+    for first, end in even_ranges(text.offsets, n_parts) if len(text) else ():
+        scores.append(state_scores(encoder.token_states(text[first:end], first_piece), weights))
+    return np.vstack(scores)
 
 
 class DenseFeatures:

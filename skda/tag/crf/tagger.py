@@ -12,7 +12,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from skda._caches import CachesMixin
 from skda._checks import check_finite
-from skda._threads import even_ranges
 from skda.corpus import (
     Corpus,
     allowed_transitions,
@@ -26,14 +25,13 @@ from skda.corpus import (
 from skda.tag.base import Examples, MarginalsMixin
 from skda.tag.crf.crfsuite import ALGORITHMS, train_with_crfsuite
 from skda.tag.crf.decoder import Decoder, Potentials
-from skda.tag.crf.dense import DenseFeatures, state_scores
+from skda.tag.crf.dense import DenseFeatures, token_scores
 from skda.tag.crf.training import Problem, Weights
 from skda.tag.features.attribute_matrix import AttributeMatrix
 from skda.tag.features.attributes import AttributeIndex
 from skda.tag.features.container import SentenceFeatures
 
 _COUNT_FOR_EVERY_TAG = {False: np.inf, "frequent": 10, True: 0}
-_STATES_AT_ONCE = 50_000
 
 
 class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
@@ -279,12 +277,7 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
             return matrix
         if features.encoder is None:
             raise ValueError("The CRF needs an encoder's states, which these features lack.")
-        # A vector for each word takes little room, but one for each token does.
-        n_parts = 1 + len(text.ids) // _STATES_AT_ONCE * bool(features.encoder.layers_)
-        parts = (text[first:end] for first, end in even_ranges(text.offsets, n_parts))
-        states = map(features.encoder.token_states, parts)
-        scores = [state_scores(part, self.state_coef_) for part in states]
-        return matrix._replace(dense_scores=np.vstack(scores))
+        return matrix._replace(dense_scores=token_scores(features.encoder, text, self.state_coef_))
 
     def _fit_lbfgs(self, problem: Problem, start: Weights | None) -> Weights:
         tol = 0.05 * min(len(problem.tags.ids) / 200_000, 1) ** 2 if self.tol is None else self.tol
