@@ -8,6 +8,7 @@ from functools import cache
 from threading import Lock
 
 _VARIABLE = "SKDA_STATES"
+_TABLE = "states (key UNIQUE, value)"
 _MOST_BYTES = 4 * 2**30
 _PATIENCE = 600  # seconds, while another process writes
 
@@ -17,10 +18,13 @@ class _Store:
 
     def __init__(self, path: str) -> None:
         self.lock = Lock()
+        is_scrap = os.path.isfile(path) and os.path.getsize(path) == 1  # SQLite takes it for empty
         self.table = sqlite3.connect(path, timeout=_PATIENCE, check_same_thread=False)
-        self.table.executescript(
-            "PRAGMA page_size = 16384; CREATE TABLE IF NOT EXISTS states (key UNIQUE, value)"
-        )
+        found = self.table.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL").fetchall()
+        if found not in ([], [(f"CREATE TABLE {_TABLE}",)]) or is_scrap:
+            self.table.close()
+            raise sqlite3.DatabaseError("the file holds something else")
+        self.table.executescript(f"PRAGMA page_size = 16384; CREATE TABLE IF NOT EXISTS {_TABLE}")
 
     def used_bytes(self) -> int:
         count, free, size = (

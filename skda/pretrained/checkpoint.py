@@ -32,14 +32,22 @@ class Checkpoint(NamedTuple):
             file = _hub().hf_hub_download(name, "config.json", revision=revision)
         return cls(name, Path(file).parent.name)  # the cache's snapshots/COMMIT/
 
-    def path(self, file: str) -> Path | None:
-        """Where one of its files lies on this machine, if it has that file."""
+    def path(self, file: str, needed: bool = False) -> Path | None:
+        """Where one of its files lies on this machine, if it has that file.
+
+        With no network, one that was never downloaded counts as absent, unless it is needed.
+        """
         if self.commit is None:
             return path if (path := Path(self.name, file)).is_file() else None
         hub = _hub()
+        # The cache knows which files a commit lacks, too.
+        if known := hub.try_to_load_from_cache(self.name, file, revision=self.commit):
+            return Path(known) if isinstance(known, str) else None
         try:
             return Path(hub.hf_hub_download(self.name, file, revision=self.commit))
-        except hub.errors.EntryNotFoundError:
+        except hub.errors.EntryNotFoundError as error:
+            if needed and isinstance(error, hub.errors.LocalEntryNotFoundError):
+                raise ValueError(f"its {file} could not be downloaded.") from None
             return None
 
     def changed(self) -> float:
@@ -49,7 +57,10 @@ class Checkpoint(NamedTuple):
 
     def settings(self, file: str) -> Any:
         """A JSON file's content; an empty dict if there is none."""
-        return json.loads(path.read_bytes()) if (path := self.path(file)) else {}
+        try:
+            return json.loads(path.read_bytes()) if (path := self.path(file)) else {}
+        except (json.JSONDecodeError, UnicodeDecodeError) as error:
+            raise ValueError(f"its {file} is damaged: {error}") from None
 
     def prompt(self) -> str:
         """What a sentence encoder expects before a text that is to be classified."""

@@ -172,7 +172,12 @@ class FrozenEncoder(DomainAwareMixin, TransformerMixin, BaseEstimator):
         return self.subwords_.of_texts(ends).shortened(window)
 
     def _vectors(self, text: Pieces, pools: bool) -> np.ndarray:
-        return Reader(self.network_, self.subwords_, pools, self.n_jobs).vectors(text)
+        words, network = self.subwords_, self.network_
+        if max([text.ids.max(initial=0), *words.before, *words.after]) >= len(network.table):
+            raise ValueError(f"The tokeniser of {self.name_!r} has more pieces than its weights.")
+        if len(words.before) + words.window + len(words.after) > len(network.positions):
+            raise ValueError(f"The window of {self.name_!r} has more pieces than its weights.")
+        return Reader(network, words, pools, self.n_jobs).vectors(text)
 
     def _check_parameters(self) -> None:
         if self.layers is not None:
@@ -191,7 +196,12 @@ class FrozenEncoder(DomainAwareMixin, TransformerMixin, BaseEstimator):
 def _load(
     checkpoint: Checkpoint, layers: int, precision: str, changed: float
 ) -> tuple[Network, Subwords]:
-    if not (path := checkpoint.path("model.safetensors")):
+    if not (path := checkpoint.path("model.safetensors", needed=True)):
+        if checkpoint.path("model.safetensors.index.json"):
+            raise ValueError(
+                "its weights are in several files. Save it as one, by giving transformers' "
+                "save_pretrained a larger max_shard_size."
+            )
         raise ValueError("it has no model.safetensors, which transformers' save_pretrained writes.")
     safetensors = import_extra("safetensors", "encoder", "An encoder")
     import_extra("ml_dtypes", "encoder", "An encoder")  # teaches numpy bfloat16

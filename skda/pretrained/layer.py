@@ -53,6 +53,22 @@ _INT8_CONSTANTS = {
 }
 
 
+def fit_together(weights: Weights, width: int) -> bool:
+    """Whether some arrays are just those that the graph reads, for states of some width."""
+    is_int8, hidden = "qkv_scale" in weights, len(weights.get("up_bias", ()))
+    sizes = {"qkv": (width, 3 * width), "mix": (width, width)}
+    sizes |= {"up": (width, hidden), "down": (hidden, width)}
+    vectors = {f"norm{n}_{kind}": width for n in "12" for kind in ("weight", "bias")}
+    expected: dict[str, tuple] = {}
+    for name, (n_inputs, n_outputs) in sizes.items():
+        expected[f"{name}_weight"] = (n_inputs, n_outputs), np.int8 if is_int8 else np.float32
+        vectors[f"{name}_bias"] = n_outputs
+        if is_int8:
+            vectors |= {f"{name}_scale": n_outputs, f"{name}_evening": n_inputs}
+    expected |= {name: ((size,), np.float32) for name, size in vectors.items()}
+    return {name: (array.shape, array.dtype) for name, array in weights.items()} == expected
+
+
 def quantized(matrix: np.ndarray, largest: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row as integers up to some size, and its scale."""
     scales = np.maximum(np.abs(matrix).max(axis=1), np.float32(1e-12)) / largest

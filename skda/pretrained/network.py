@@ -2,15 +2,16 @@
 
 import hashlib
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from skda._caches import CachesMixin
 from skda.pretrained.architectures import Shape, Tensors
-from skda.pretrained.layer import Layer, Weights, in_int8, quantized
+from skda.pretrained.layer import Layer, Weights, fit_together, in_int8, quantized
 
-_LONGEST_DISTANCE = 128  # MPNet's
+_LONGEST_DISTANCE, _N_BUCKETS = 128, 32  # MPNet's
 _SAMPLE_SHAPE = (2, 48)
 
 
@@ -42,7 +43,29 @@ class Network(CachesMixin):
             network.by_distance = tensors[name]
         depths = range(shape.n_layers if n_layers is None else n_layers)
         network.layers = [_layer_weights(shape, tensors, depth) for depth in depths]
+        network._check()
         return network
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A file's own checksum could name another network's states in the cache.
+        vars(self).update(state)
+        self._clear_caches()
+        self._check()
+
+    def _check(self) -> None:
+        """Refuse what onnxruntime would fail on obscurely, or compute nonsense from."""
+        (n_pieces, width), n_heads = self.table.shape, self.n_heads
+        arrays = [self.table_scales, self.positions, self.norm]
+        shapes = [(n_pieces,), (len(self.positions), width), (2, width)]
+        if self.by_distance is not None:
+            arrays, shapes = [*arrays, self.by_distance], [*shapes, (_N_BUCKETS, n_heads)]
+        fits = isinstance(n_heads, int) and n_heads > 0 and width % n_heads == 0
+        fits &= [(a.shape, a.dtype) for a in arrays] == [(shape, np.float32) for shape in shapes]
+        if not (fits and all(fit_together(weights, width) for weights in self.layers)):
+            raise ValueError("its weights do not fit together.")
+        arrays += [self.table, *(array for weights in self.layers for array in weights.values())]
+        if not all(array.dtype == np.int8 or np.isfinite(array).all() for array in arrays):
+            raise ValueError("its weights hold NaN or infinity.")
 
     def in_int8(self, before: list[int], after: list[int]) -> "Network":
         """The same in a quarter of the space. Each window has these pieces around it."""

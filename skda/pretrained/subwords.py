@@ -125,12 +125,20 @@ class Subwords(CachesMixin):
 
 def _read_tokenizer(checkpoint: Checkpoint) -> Any:
     if path := checkpoint.path("tokenizer.json"):
-        return _tokenizers().Tokenizer.from_file(str(path))
+        reader = _tokenizers().Tokenizer
+        try:
+            return reader.from_file(str(path))
+        except Exception as error:  # the library raises no narrower kind
+            raise ValueError(f"its tokenizer.json is damaged: {error}") from None
     settings = checkpoint.settings("tokenizer_config.json")
     is_word_piece = _WORD_PIECE_CLASSES.match(settings.get("tokenizer_class") or "BertTokenizer")
     if is_word_piece and (path := checkpoint.path("vocab.txt")):
-        lowercase = settings.get("do_lower_case", True)
-        return _tokenizers().BertWordPieceTokenizer(str(path), lowercase=lowercase)
+        return _tokenizers().BertWordPieceTokenizer(
+            str(path),
+            lowercase=settings.get("do_lower_case", True),
+            strip_accents=settings.get("strip_accents"),
+            handle_chinese_chars=settings.get("tokenize_chinese_chars", True),
+        )
     raise ValueError("it has neither tokenizer.json nor BERT's vocab.txt.")
 
 
