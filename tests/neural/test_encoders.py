@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from string import ascii_letters
 
 import numpy as np
 import pytest
@@ -121,7 +122,9 @@ def test_the_classifier_learns_and_reloads_alone(classifier, reviews, tmp_path, 
 
 
 def test_a_frozen_classifier_is_the_self_trainer_over_a_frozen_encoder(classifier, reviews):
-    texts, labels = reviews[0], [*reviews[1][:30], *[None] * 30]
+    rng = np.random.default_rng(0)
+    texts = [" ".join([text, *rng.choice([*ascii_letters], 6)]) for text in reviews[0]]
+    labels = [*reviews[1][:30], *[None] * 30]
     model = classifier.set_params(frozen=True).fit(texts, labels)
     trainer = skda.neural.without_torch(model)["classifier"]
     assert trainer.estimator_.vector_coef_.any()
@@ -162,7 +165,7 @@ def test_a_hub_model_brings_what_it_knows():
     model.fit(["a cat", "a dog", "the horse", "a car", "a bus", "the train"], [*"AAAVVV"])
     assert model.predict(["a rabbit", "a truck"]).tolist() == ["A", "V"]
     # Target labels that are all of one class must not make it forget the other.
-    model.fit(
+    model.set_params(frozen=False, max_epochs=8, learning_rate=1e-4, device="cpu").fit(
         ["a cat", "the horse", "a car", "the train", "a dog"], [*"AAVVA"], None, [1] * 4 + [-1]
     )
     assert model.predict(["a rabbit", "a truck"]).tolist() == ["A", "V"]
