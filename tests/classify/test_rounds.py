@@ -1,6 +1,8 @@
 """The rounds of self-training do no work twice, and know when they had no pool."""
 
 import numpy as np
+import pytest
+from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from skda import SelfTrainer, stack_domains
@@ -36,3 +38,23 @@ def test_a_pool_too_small_to_use_changes_nothing_whatever_its_size():
         X, y, domains = stack_domains(**given, unlabeled=points(n_raw, 1, 2)[0])
         models.append(SelfTrainer(LogisticRegression()).fit(X, y, sample_domain=domains))
     np.testing.assert_allclose(models[0].offsets_, models[1].offsets_)
+
+
+@pytest.mark.parametrize("kind", [np.array, sparse.csr_matrix])
+def test_labelled_rows_that_stay_in_the_raw_text_are_not_taught_again(kind):
+    (X, y), (raw, labels) = points(60, 1, 0), points(80, 1, 1)
+    given = {"source": (kind(X), y), "target": (kind(raw[:30]), labels[:30])}
+    X, y, domains = stack_domains(**given, unlabeled=kind(raw))
+    taught = SelfTrainer(LogisticRegression()).fit(X, y, sample_domain=domains).labels_[90:]
+    assert set(taught[:30]) == {None} and set(taught[30:]) >= {0, 1}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_good_source_is_kept_although_the_labels_are_its_most_doubtful_rows(seed):
+    X = np.random.default_rng(seed).normal(size=(4000, 30))
+    known = X[:, :29].sum(axis=1)
+    y, source = known + X[:, 29] > 0, (X[:1000], known[:1000] > 0)
+    doubtful = 1000 + np.argsort(np.abs(known[1000:]))[:100]
+    rows, labels, domains = stack_domains(source=source, target=(X[doubtful], y[doubtful]))
+    model = SelfTrainer(LogisticRegression()).fit(rows, labels, sample_domain=domains)
+    assert model.score(X[1000:], y[1000:]) > 0.9

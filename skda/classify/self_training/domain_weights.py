@@ -13,6 +13,9 @@ from skda.classify.vectorize.encoded import terms_of
 
 _TARGET_WEIGHT, _DISTRUSTED = 5.0, 0.005
 _FEWEST_TO_JUDGE_BY, _MOST_TO_JUDGE_BY = 20, 2000
+# In nats a row. Rows that were chosen, and above all the source's most doubtful, resemble each
+# other more than the rest of the target does, so they find even a good source of little use.
+_CLEAR_GAIN = 0.1
 # Mild, since a source that is written like the target is not always the one labelled like it.
 _LIKENESS_POWER, _LEAST_LIKENESS = 10, 0.05
 # A source is fully trusted if its labels and the nearest source's scores correlate by this much.
@@ -38,7 +41,7 @@ def weighted_labels(refitter: Refitter, domains: np.ndarray, target_weight: Any)
     wary = Labeling(rows.codes, np.where(rows.target, 1, _DISTRUSTED) * given.weights)
     checked = target[:: -(-len(target) // _MOST_TO_JUDGE_BY)]
     gains = _log_likelihoods(refitter, wary, checked) - _log_likelihoods(refitter, given, checked)
-    return wary if gains.mean() > gains.std() / len(gains) ** 0.5 else given
+    return wary if gains.mean() - gains.std() / len(gains) ** 0.5 > _CLEAR_GAIN else given
 
 
 def _weigh_sources(refitter: Refitter, sources: list[np.ndarray], weights: np.ndarray) -> None:

@@ -9,6 +9,7 @@ from skda._kernels import lean_kernel
 from skda.classify.linear.products import ChosenRows
 from skda.classify.linear.term_scale import BOILERPLATE
 from skda.classify.vectorize.vectorizer import TextVectorizer
+from skda.corpus import encode
 
 _N_BINS = 32
 _EMPTY = np.uint32(2**32 - 1)
@@ -37,6 +38,17 @@ def repeats(X: Any, rows: np.ndarray) -> np.ndarray:
     if terms.shape != X.shape:  # rows of nothing but measurements are dense rows
         found &= (sketches != _EMPTY).any(axis=1)
     return found
+
+
+def copies_of(X: Any, rows: np.ndarray, originals: np.ndarray) -> np.ndarray:
+    """Which of some rows are exactly one of the originals."""
+    if not len(originals):
+        return np.zeros(len(rows), dtype=bool)
+    if sparse.issparse(X):
+        keys = X @ np.random.default_rng(0).random(X.shape[1])
+    else:
+        keys = encode(repr(row) for row in np.asarray(X, dtype=object).tolist())[1]
+    return np.isin(keys[rows], keys[originals])
 
 
 def _without_measurements(X: Any) -> Any:

@@ -15,7 +15,7 @@ from skda.classify.linear.scaled import ScaledClassifier
 from skda.classify.self_training.class_prior import per_class
 from skda.classify.self_training.domain_weights import weighted_labels
 from skda.classify.self_training.multi_label import BinaryRelevance
-from skda.classify.self_training.near_copies import repeats
+from skda.classify.self_training.near_copies import copies_of, repeats
 from skda.classify.self_training.refitting import Refitter, centred_scores
 from skda.classify.self_training.rounds import Rounds
 from skda.classify.vectorize.encoded import EncodedTexts, terms_of
@@ -149,6 +149,8 @@ class SelfTrainer(ClassifierWrapper):
         weights /= min(weights[labeled].max(initial=0), 1) or 1
         pool = np.flatnonzero(target & ~labeled & (weights > 0))
         weights[pool[repeats(terms_of(X), pool)]] = 0
+        # A labelled row that is still in the raw text would not be held out from its own test.
+        weights[pool[copies_of(terms_of(X), pool, np.flatnonzero(target & labeled))]] = 0
         if isinstance(X, EncodedTexts):
             pool = check_random_state(self.random_state).permutation(pool[weights[pool] > 0])
             weights[pool[X.count_within(pool, self.max_raw_pieces) :]] = 0
