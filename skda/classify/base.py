@@ -14,6 +14,7 @@ from skda._checks import row_weights
 from skda.corpus import encode, object_array
 from skda.domains import (
     DomainAwareMixin,
+    DomainError,
     Wrapper,
     check_same_length,
     class_labels,
@@ -61,7 +62,8 @@ def _check_shared_classes(classes: np.ndarray, codes: np.ndarray, domains: np.nd
     """Refuse domains that seem to name the same classes in different ways."""
     domains = np.maximum(domains, -1)
     found = {domain: set(codes[domains == domain].tolist()) for domain in np.unique(domains)}
-    for domain, own in found.items():
+    # The target first and then the last source, since the first source sets the names.
+    for domain, own in sorted(found.items(), key=lambda item: (item[0] >= 0, -item[0])):
         others = set().union(*(theirs for key, theirs in found.items() if key != domain))
         # A source may add classes of its own, and a target may lack some and add some.
         is_like = len(own) == len(others) or (domain < 0 and not own & others)
@@ -74,7 +76,7 @@ def _check_shared_classes(classes: np.ndarray, codes: np.ndarray, domains: np.nd
             "same, name them alike. If they are other classes, give those rows in one source."
         )
         if not own & others:
-            raise ValueError(problem)
+            raise DomainError(problem, int(domain))
         if len(own) <= 3:
             warnings.warn(problem, stacklevel=4)
             return

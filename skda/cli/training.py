@@ -1,5 +1,6 @@
 """What ``skda train classifier`` and ``skda train tagger`` share."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
@@ -8,10 +9,18 @@ import skda
 from skda.cli import options
 from skda.cli.console import note, working_on
 from skda.cli.models import seeded
+from skda.io import InputError
 
 other_files = options.together(
     options.unlabeled,
-    click.option("--target", type=options.FILE, metavar="FILE", help="Labelled target data."),
+    click.option(
+        "--target",
+        "targets",
+        type=options.FILE,
+        multiple=True,
+        metavar="FILE",
+        help="Labelled target data; may be repeated.",
+    ),
     click.option(
         "--source-unlabeled",
         type=options.FILE,
@@ -36,13 +45,26 @@ _FOR_ENCODERS = ("encoder", "revision", "frozen")
 _RECURRENT = {"tpann": "AdversarialTagger", "pgn": "ParameterGenerationTagger"}
 
 
-def fit(model: Any, path: str, seed: int, **parts: Any) -> Any:
+def fit(model: Any, path: str, seed: int, sources: Sequence[str] = (), **parts: Any) -> Any:
+    """Fit a model. An error names ``path``, or the one of the ``sources`` that is at fault."""
+    from skda.domains import DomainError
+
     X, y, sample_domain = skda.stack_domains(**{key: part for key, part in parts.items() if part})
     note("Training")
     with working_on(path):
-        model = seeded(model, seed).fit(X, y, sample_domain=sample_domain)
+        try:
+            model = seeded(model, seed).fit(X, y, sample_domain=sample_domain)
+        except DomainError as error:
+            at_fault = dict(enumerate(sources, 1)).get(error.domain, path)
+            raise InputError(at_fault, str(error)) from None
     is_encoder = any(name.endswith("masked_lm") for name in model.get_params())
     return without_torch(model, parts.get("unlabeled")) if is_encoder else model
+
+
+def joined(parts: Iterable[tuple]) -> tuple[list, list]:
+    """Several files' rows and labels, as one pair."""
+    pairs = [pair for part in parts for pair in zip(*part, strict=True)]
+    return [row for row, _ in pairs], [label for _, label in pairs]
 
 
 def without_torch(model: Any, raw: Any) -> Any:

@@ -12,6 +12,7 @@ from skda.domains.routing import (
 )
 from skda.domains.rows import (
     TARGET,
+    DomainError,
     Roles,
     check_same_length,
     checked_texts,
@@ -33,6 +34,7 @@ from skda.domains.wrapper import LabeledOnly, Wrapper, inner_has, labeled_rows
 __all__ = [
     "TARGET",
     "DomainAwareMixin",
+    "DomainError",
     "DomainPipeline",
     "DomainSplit",
     "LabeledOnly",

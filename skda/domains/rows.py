@@ -32,6 +32,14 @@ class BooleanLabels(IntegerLabels):
     label_type = bool
 
 
+class DomainError(ValueError):
+    """A mistake in one domain's rows; ``domain`` is their ``sample_domain``."""
+
+    def __init__(self, problem: str, domain: int = TARGET) -> None:
+        super().__init__(problem)
+        self.domain = domain
+
+
 class Roles(NamedTuple):
     """Two boolean masks over the rows."""
 

@@ -109,3 +109,15 @@ def test_a_signal_in_mid_write_leaves_the_earlier_output_alone(classifier, file,
 def test_a_full_disk_is_named(run, classifier):
     result = run("predict", classifier, "data/kitchen.txt", "-o", "/dev/full", status=2)
     assert "/dev/full: No space left" in message_of(result)
+
+
+@pytest.mark.parametrize("odd", [1, 2])
+def test_clashing_labels_name_their_own_file_and_source(run, file, tmp_path, odd):
+    labels = [("0", "1") if at == odd else ("ham", "spam") for at in range(3)]
+    files = [
+        file(f"{n}.csv", "text,label\nhi you,{}\nwin it,{}\n".format(*two))
+        for n, two in enumerate(labels)
+    ]
+    for given in (files, files[: odd + 1]):
+        error = run("train", "classifier", *given, "-o", tmp_path / "m.skda", status=2).stderr
+        assert f"{odd}.csv: Source {odd + 1} has the labels ['0', '1']" in error

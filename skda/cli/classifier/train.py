@@ -11,7 +11,7 @@ import skda
 from skda.cli import options
 from skda.cli.models import save_model
 from skda.cli.reading import Reader
-from skda.cli.training import fit, frozen_encoder, neural_model, neural_options, other_files
+from skda.cli.training import fit, frozen_encoder, joined, neural_model, neural_options, other_files
 from skda.io import InputError, check_outputs, label_key, quoted
 
 
@@ -42,7 +42,7 @@ from skda.io import InputError, check_outputs, label_key, quoted
 def classifier(
     labeled: Sequence[str],
     unlabeled: Sequence[str],
-    target: str | None,
+    targets: Sequence[str],
     source_unlabeled: Sequence[str],
     method: str,
     balanced: bool,
@@ -56,7 +56,7 @@ def classifier(
     LABELED is CSV, TSV, .xlsx, Parquet, JSON, JSON Lines, or a folder with a folder for each
     class. Without --multi-label, its rows with an empty label count as raw target text.
     """
-    check_outputs([output], [*labeled, target, *unlabeled, *source_unlabeled])
+    check_outputs([output], [*labeled, *targets, *unlabeled, *source_unlabeled])
     if method != "default" and (balanced or class_mix or reading["multi_label"]):
         raise click.UsageError(
             "--balanced, --class-mix and --multi-label go with the default method only."
@@ -64,7 +64,7 @@ def classifier(
     settings: dict = {"encoder": frozen_encoder(method, reading)}
     neural = neural_model(method, "EncoderClassifier", reading)
     files = _LabeledFiles(Reader(**reading))
-    parts = [files.read(path) for path in (*labeled, *filter(None, [target]))]
+    parts = [files.read(path) for path in (*labeled, *targets)]
     classes = sorted(files.spelling.values())
     if len(classes) < 2:
         problem = f"every label is {classes[0]!r}. A classifier needs rows of two classes or more."
@@ -77,10 +77,11 @@ def classifier(
         parts = [(texts, _indicators(labels, classes)) for texts, labels in parts]
     model = fit(
         neural or _classifier(method, settings),
-        target or labeled[-1],
+        [*labeled, *targets][-1],
         seed,
+        labeled,
         source=parts[: len(labeled)],
-        target=target and parts[-1],
+        target=targets and joined(parts[len(labeled) :]),
         unlabeled=files.raw + files.reader.all_texts(unlabeled),
         source_unlabeled=files.reader.all_texts(source_unlabeled),
     )

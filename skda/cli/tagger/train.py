@@ -12,7 +12,7 @@ from skda.cli.console import note
 from skda.cli.models import load_tagger, marks_entities, save_model
 from skda.cli.reading import Reader
 from skda.cli.tagger.labels import Labels
-from skda.cli.training import fit, frozen_encoder, neural_model, neural_options, other_files
+from skda.cli.training import fit, frozen_encoder, joined, neural_model, neural_options, other_files
 from skda.io import ConllFile, InputError, check_outputs, display_name, read_word_list
 
 _NO_SOURCE: dict = {"source": ([], [])}
@@ -66,7 +66,7 @@ _NO_SOURCE: dict = {"source": ([], [])}
 def tagger(
     labeled: str | None,
     unlabeled: Sequence[str],
-    target: str | None,
+    targets: Sequence[str],
     source_unlabeled: Sequence[str],
     word_lists: Sequence[str],
     teachers: Sequence[str],
@@ -86,9 +86,9 @@ def tagger(
     from sklearn.frozen import FrozenEstimator
 
     lists = [_type_and_file(value) for value in word_lists]
-    files = [labeled, target, *unlabeled, *source_unlabeled, *teachers]
+    files = [labeled, *targets, *unlabeled, *source_unlabeled, *teachers]
     check_outputs([output], [*files, *(file for _, file in lists)])
-    if not (labeled or target or lists or teachers):
+    if not (labeled or targets or lists or teachers):
         raise click.UsageError("Give LABELED, --word-list or --teacher: something to learn from.")
     if teachers and not unlabeled:
         raise click.UsageError("--teacher needs --unlabeled: raw text for it to tag.")
@@ -100,18 +100,18 @@ def tagger(
     model = skda.TaughtTagger(skda.make_tagger(), model) if teach else model
     model = skda.NgramDenoiser(model) if denoise else model
     reader = Reader(**reading)
-    labels = _open_labels(reader, labeled, target, target_tag_column)
+    labels = _open_labels(reader, labeled, targets, target_tag_column)
     sources = [load_tagger(name) for name in teachers]
     listed = _word_list_tagger(lists, reader)
     raw = {"unlabeled": unlabeled, "source_unlabeled": source_unlabeled}
-    named = labeled or target or [*unlabeled, *(file for _, file in lists)][0]
+    named = labeled or [*targets, *unlabeled, *(file for _, file in lists)][0]
 
     is_taught = bool(sources or (listed and (unlabeled or not labels)))
     if any(not marks_entities(teacher) for teacher, _ in sources):
         if len(sources) > 1 or listed:
             raise InputError(named, "only entities can have several teachers. Give just one.")
         model = skda.TaughtTagger(model, FrozenEstimator(sources[0][0]))
-    elif is_taught or any(file.has_documents for file in labels.values()):
+    elif is_taught or any(file.has_documents for file in chain(*labels.values())):
         own = [getattr(teacher, "recognizer", teacher) for teacher, _ in sources]
         if listed and not (labels or unlabeled):
             note("With no raw text to learn from, the model only looks the names up")
@@ -150,28 +150,25 @@ def _word_list_tagger(lists: list[tuple[str, str]], reader: Reader) -> Any:
 
 
 def _open_labels(
-    reader: Reader, labeled: str | None, target: str | None, target_tag_column: str | None
-) -> dict[str, Labels]:
-    given = {"source": (labeled, reader.tag_column), "target": (target, target_tag_column)}
-    labels = {
-        side: Labels(reader.open(path), reader, column)
-        for side, (path, column) in given.items()
-        if path is not None
-    }
-    columns = [own.file for own in labels.values() if isinstance(own.file, ConllFile)]
-    if len(columns) == 2 and target_tag_column is None and reader.tag_column:
-        first, second = columns
-        if (first.width, first.token_at) == (second.width, second.token_at):
-            second.tag_at = first.tag_at
-    return labels
+    reader: Reader, labeled: str | None, targets: Sequence[str], target_tag_column: str | None
+) -> dict[str, list[Labels]]:
+    source = [Labels(reader.open(labeled), reader, reader.tag_column)] if labeled else []
+    target = [Labels(reader.open(path), reader, target_tag_column) for path in targets]
+    if source and target_tag_column is None and reader.tag_column:
+        for first, second in ((source[0].file, own.file) for own in target):
+            if not (isinstance(first, ConllFile) and isinstance(second, ConllFile)):
+                continue
+            if (first.width, first.token_at) == (second.width, second.token_at):
+                second.tag_at = first.tag_at
+    return {side: files for side, files in (("source", source), ("target", target)) if files}
 
 
 def _fit_documents(
-    model: Any, labels: dict[str, Labels], raw: dict, reader: Reader, named: str, seed: int
+    model: Any, labels: dict[str, list[Labels]], raw: dict, reader: Reader, named: str, seed: int
 ) -> Any:
     parts: dict = {role: reader.documents(paths) for role, paths in raw.items()}
-    for side, file in labels.items():
-        pairs = list(zip(*file.documents(), strict=True))
+    for side, files in labels.items():
+        pairs = list(zip(*joined(map(Labels.documents, files)), strict=True))
         parts[side] = tuple(map(list, zip(*(p for p in pairs if p[1] is not None), strict=True)))
         parts["unlabeled"] += [text for text, spans in pairs if spans is None]
     if not any(parts.values()):
@@ -183,9 +180,9 @@ def _fit_documents(
 
 
 def _fit_sentences(
-    model: Any, labels: dict[str, Labels], raw: dict, reader: Reader, named: str, seed: int
+    model: Any, labels: dict[str, list[Labels]], raw: dict, reader: Reader, named: str, seed: int
 ) -> tuple[Any, Any]:
-    parts: dict = {side: file.sentences() for side, file in labels.items()}
+    parts: dict = {side: joined(map(Labels.sentences, own)) for side, own in labels.items()}
     sentences, tags = parts.get("target") or parts.get("source") or ([], [])
     known_tags = set(chain.from_iterable(tags))
     tokenizer = skda.Tokenizer("spaces" if reader.tokenized else "auto").fit(sentences)
