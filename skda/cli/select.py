@@ -31,11 +31,18 @@ from skda.io import (
 @click.option("-n", "n", type=click.IntRange(1), default=100, help="How many rows to choose.")
 @options.output("OUT", required=False)
 @click.option(
+    "--labeled",
+    type=options.FILE,
+    multiple=True,
+    metavar="FILE",
+    help="An earlier batch: its rows are skipped, and their like worth less. May be repeated.",
+)
+@click.option(
     "--skip",
     type=options.FILE,
     multiple=True,
     metavar="FILE",
-    help="Rows not to choose: an earlier batch, or the test set. May be repeated.",
+    help="Other rows not to choose, such as the test set. May be repeated.",
 )
 @click.option("--random", is_flag=True, help="Draw a random sample, as a test set must be.")
 @click.option(
@@ -55,6 +62,7 @@ def select(
     pool: str,
     n: int,
     output: str,
+    labeled: Sequence[str],
     skip: Sequence[str],
     random: bool,
     output_form: str | None,
@@ -66,7 +74,7 @@ def select(
     Label them from the top, and give the file to skda train as --target. Rows that have a label
     in POOL are skipped.
     """
-    check_outputs([None if output_form == "brat" else output], [model, pool, *skip])
+    check_outputs([None if output_form == "brat" else output], [model, pool, *labeled, *skip])
     if output != "-" and os.path.isfile(output) and os.path.getsize(output):
         problem = "it exists, and may hold somebody's labels. Choose another name, or delete it."
         raise InputError(output, problem)
@@ -76,7 +84,13 @@ def select(
     write = select_texts if tokenizer is None else partial(select_sentences, tokenizer=tokenizer)
     with working_on(model):
         count, advice = write(
-            predictor, reader, pool, skip, choose, output, output_form or form_of_name(output)
+            predictor,
+            reader,
+            pool,
+            (labeled, skip),
+            choose,
+            output,
+            output_form or form_of_name(output),
         )
     then = "to skda evaluate, and never to train" if random else "to skda train as --target"
     place = "" if output == "-" else f" to {display_name(output)}"
@@ -84,16 +98,21 @@ def select(
 
 
 def _choose(
-    path: str, n: int, model: Any, rows: list, has_label: list[bool], skipped: list, **how: Any
+    path: str, n: int, model: Any, rows: list, has_label: list[bool], others: list, **how: Any
 ) -> list[int]:
-    """The places of the chosen rows, among those that are neither labelled nor skipped."""
+    """The places of the chosen rows, among those that are neither labelled nor in ``others``.
+
+    Those are the rows of ``--labeled`` and of ``--skip``.
+    """
     own = [row for row, is_done in zip(rows, has_label, strict=True) if is_done]
     if own and len(own) == sum(map(bool, rows)):
         warn(path, "every row has a label already, so all are chosen from.")
         own = []
     elif own:
         note(f"{display_name(path)}: skipping {len(own):,} rows that have labels")
-    chosen = skda.select_for_labeling(model, rows, n, labeled=own + skipped, **how).tolist()
+    chosen = skda.select_for_labeling(
+        model, rows, n, labeled=own + others[0], skip=others[1], **how
+    ).tolist()
     if not chosen:
         raise InputError(path, "every row is empty, labelled or skipped. Give more raw text.")
     if len(chosen) < n:

@@ -1,7 +1,9 @@
 """A tagger's rows to label: those that together hold the most of the words that it doubts.
 
-A row is worth the chance of an error on each of its distinct words, and more for a word that is
-doubtful all over the pool. A word that a chosen row has is worth less in the next.
+A token's doubt is the root of its chance of an error, since a tagger is too sure in a new domain,
+and a little of its chance of being in an entity. A row is worth the doubt of each of its distinct
+words, and more for a word that is doubtful all over the pool. A word that a chosen row has is
+worth little in the next.
 """
 
 from typing import Any
@@ -10,16 +12,16 @@ import numpy as np
 from scipy import sparse
 from sklearn.pipeline import Pipeline
 
-from skda.corpus import Corpus, Tokenizer, offsets_from
+from skda.corpus import Corpus, Tokenizer, are_span_tags, offsets_from
 from skda.domains import concatenate_rows
 from skda.entities import described, tag_marginals
 
 CANDIDATES, BATCH = 10_000, 1000
-_LEAST_DOUBT = 0.01
-_RECURRENCE_POWER = 0.5
-_WORTH_OF_A_REPEAT = 0.2
-# A power. A row that is longer than the mean is more work to label.
-_LENGTH_COST = 0.5
+_LEAST_DOUBT, _ENTITY_DOUBT = 0.03, 0.3
+_RECURRENCE_POWER = 0.75
+_WORTH_OF_A_REPEAT = 0.05
+# Times the mean length. A longer row is judged by its worth for each token.
+_LONGEST_FOR_FREE = 3
 
 
 def choose(model: Any, rows: Any, done: Any, n: int) -> np.ndarray:
@@ -41,7 +43,7 @@ def choose(model: Any, rows: Any, done: Any, n: int) -> np.ndarray:
     worth = (in_pool / highest) ** _RECURRENCE_POWER
     worth *= _WORTH_OF_A_REPEAT ** counts[n_rows:].getnnz(axis=0)
     lengths = words.lengths[:n_rows]
-    costs = np.maximum(lengths, max(lengths.mean(), 1)) ** _LENGTH_COST
+    costs = np.maximum(lengths, _LONGEST_FOR_FREE * lengths.mean() + 1)
     chosen: list[int] = []
     for _ in range(n):
         gains = doubtful @ worth / costs
@@ -52,7 +54,7 @@ def choose(model: Any, rows: Any, done: Any, n: int) -> np.ndarray:
 
 
 def _token_doubts(model: Any, rows: Any) -> tuple[Corpus, np.ndarray]:
-    """Each row's words, and each token's chance of a wrong tag."""
+    """Each row's words, and each token's doubt."""
     if hasattr(model, "recognizer"):
         model = model.recognizer.tagger_
     if isinstance(model, Pipeline) and isinstance(model[0], Tokenizer):
@@ -65,5 +67,8 @@ def _token_doubts(model: Any, rows: Any) -> tuple[Corpus, np.ndarray]:
         sentences, words = rows, Corpus([""] * offsets[-1], np.arange(offsets[-1]), offsets)
     else:
         sentences = words = Corpus.from_sentences(rows)
-    marginals, _ = tag_marginals(*described(model, sentences))
-    return words, _LEAST_DOUBT + np.maximum(1.0 - marginals.max(axis=1), 0)
+    marginals, tags = tag_marginals(*described(model, sentences))
+    doubts = _LEAST_DOUBT + np.sqrt(np.maximum(1.0 - marginals.max(axis=1), 0))
+    if "O" in tags and are_span_tags(tags):
+        doubts += _ENTITY_DOUBT * (1.0 - marginals[:, tags.index("O")])
+    return words, doubts

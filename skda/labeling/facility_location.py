@@ -1,11 +1,13 @@
 """A classifier's rows to label: those that together stand nearest to the whole pool.
 
-With a similarity s and each row's doubt u, the chosen set S greedily maximises
+With a similarity s, and each row's mean similarity r to its neighbours, the chosen set S greedily
+raises
 
-    Σ_j √u_j max_{i in S} s(i, j)
+    Σ_j max_{i in S} s(i, j) / r_j
 
-The most doubtful rows alone are no better than random ones: a model from another domain is
-unsure of oddities, and sure of much that it gets wrong.
+A row's gain counts for more if it is long or doubtful, and each predicted class has a quota. The
+most doubtful rows alone are worse than random ones: a model from another domain is unsure of
+oddities, and sure of much that it gets wrong.
 """
 
 from typing import Any
@@ -17,15 +19,17 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import normalize
 
-from skda.classify import TextVectorizer
+from skda.classify import EncodedTexts, TextVectorizer
 from skda.domains import call_inner, concatenate_rows, count_rows, is_numeric_matrix
 
 CANDIDATES, BATCH = 3000, 300
-# A row's likeness to itself. At 1, a row that resembles nothing would be worth as much as any.
-_OWN_SIMILARITY = 0.3
-_LEAST_DOUBT = 0.01
-# A power. A class's next row is worth less, the more of that class have been chosen.
-_CLASS_DISCOUNT = 0.25
+# Without r, texts that share a template would take most of the labels.
+_NEIGHBOURS, _LEAST_CLOSENESS = 15, 0.02
+# In units of r. At a similarity of 1, a row that resembles nothing would be worth as much as any.
+_OWN_SIMILARITY = 1.3
+_LEAST_DOUBT, _DOUBT_POWER, _LENGTH_POWER = 0.01, 0.5, 0.3
+# A class's quota follows this power of its share; rows past it have this much of their worth.
+_QUOTA_POWER, _PAST_QUOTA = 0.7, 0.01
 _COMMON = 1 / 30  # of the rows; a dense product is quicker for a term that so many have
 
 
@@ -34,29 +38,37 @@ def choose(model: Any, rows: Any, done: Any, n: int) -> np.ndarray:
     n_rows, rows = count_rows(rows), concatenate_rows([rows, done])
     last, features = _described(model, rows)
     doubts, classes = (values[:n_rows] for values in _doubts(last, features))
-    similarities = _similarities(rows, features, n_rows)
-    np.fill_diagonal(similarities, _OWN_SIMILARITY)
-    nearest = similarities[n_rows:].max(axis=0, initial=0)
-    weights = np.sqrt(np.maximum(doubts, _LEAST_DOUBT), dtype=np.float32)
-    return greedy(similarities[:n_rows], nearest, weights, classes, n)
+    terms, dense = _views(rows, features)
+    similarities = _similarities([_shared_terms(terms), dense], n_rows)
+    among = similarities[:n_rows]
+    np.fill_diagonal(among, 0)
+    k = min(_NEIGHBOURS, n_rows)
+    closeness = np.partition(among, -k, axis=1)[:, -k:].mean(axis=1) + _LEAST_CLOSENESS
+    np.fill_diagonal(among, _OWN_SIMILARITY * closeness)
+    similarities /= closeness
+    lengths = terms.getnnz(axis=1)[:n_rows] + 1
+    merits = (doubts + _LEAST_DOUBT) ** _DOUBT_POWER * lengths**_LENGTH_POWER
+    return greedy(among, similarities[n_rows:].max(axis=0, initial=0), merits, classes, n)
 
 
 def greedy(
-    similarities: np.ndarray, nearest: np.ndarray, weights: np.ndarray, classes: np.ndarray, n: int
+    similarities: np.ndarray, nearest: np.ndarray, merits: np.ndarray, classes: np.ndarray, n: int
 ) -> np.ndarray:
     """Lazily, as in Minoux (1978): a gain can only shrink, so few need working out again."""
-    gains, chosen = np.full(len(weights), np.inf), list[int]()
-    discounts = np.ones(len(weights))
+    quotas = np.bincount(classes) ** _QUOTA_POWER
+    quotas *= n / quotas.sum()
+    gains, merits, chosen = np.full(len(merits), np.inf), merits.astype(float), list[int]()
     while len(chosen) < n:
-        best = int(np.argmax(gains * discounts))
-        gain = np.maximum(similarities[best] - nearest, 0) @ weights
+        best = int(np.argmax(gains * merits))
+        gain = np.maximum(similarities[best] - nearest, 0).sum()
         if gain < gains[best]:
             gains[best] = gain
             continue
         chosen.append(best)
         gains[best], nearest = -1, np.maximum(nearest, similarities[best])
-        n_of_class = np.count_nonzero(classes[chosen] == classes[best])
-        discounts[classes == classes[best]] = (1 + n_of_class) ** -_CLASS_DISCOUNT
+        quotas[own := classes[best]] -= 1
+        if -1 < quotas[own] <= 0:
+            merits[classes == own] *= _PAST_QUOTA
     return np.array(chosen, dtype=int)
 
 
@@ -89,8 +101,10 @@ def _doubts(classifier: Any, X: Any) -> tuple[np.ndarray, np.ndarray]:
     return np.minimum(chances, 1 - chances).sum(axis=1), chances.argmax(axis=1)
 
 
-def _similarities(rows: Any, features: Any, n_candidates: int) -> np.ndarray:
-    """Of every row to the first few: the mean of the cosines in each kind of feature."""
+def _views(rows: Any, features: Any) -> tuple[Any, np.ndarray]:
+    """The rows' terms, and whatever dense features the model has for them."""
+    if isinstance(features, EncodedTexts):
+        features = features.vectors
     features = (
         features.select_dtypes("number").to_numpy() if hasattr(features, "iloc") else features
     )
@@ -101,8 +115,13 @@ def _similarities(rows: Any, features: Any, n_candidates: int) -> np.ndarray:
             (1, 2), binary=True, punctuation=True, prefix=5, characters=5, by_length=True
         )
         terms = words.fit_transform(rows)
-    views = [view for view in (_shared_terms(terms), dense) if view.shape[1]]
-    total = np.zeros((count_rows(rows), n_candidates), dtype=np.float32)
+    return terms, dense
+
+
+def _similarities(views: list, n_candidates: int) -> np.ndarray:
+    """Of every row to the first few: the mean of the cosines in each view."""
+    total = np.zeros((views[0].shape[0], n_candidates), dtype=np.float32)
+    views = [view for view in views if view.shape[1]]
     for view in map(normalize, views):
         if sparse.issparse(view):
             is_common = np.bincount(view.indices, minlength=view.shape[1]) > _COMMON * len(total)

@@ -1,7 +1,6 @@
 """The rows most worth labelling, for any classifier, tagger or recogniser."""
 
 from collections.abc import Hashable, Iterator
-from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -23,14 +22,15 @@ def select_for_labeling(
     n: int,
     *,
     labeled: Any = None,
+    skip: Any = None,
     random: bool = False,
     random_state: Any = 0,
 ) -> np.ndarray:
     """The places in ``X`` most worth labelling, the best first.
 
-    For a classifier, these are texts that each resemble many others, the doubtful ones above
-    all. For a tagger or a recogniser, they are rows that between them hold the most of the words
-    that it doubts. A large pool is sampled first, which bounds the time.
+    For a classifier, these are texts that each resemble many others, spread over its classes,
+    and the doubtful ones first. For a tagger or a recogniser, they are rows that between them
+    hold the most of the words that it doubts. A large pool is sampled first, which bounds the time.
 
     Parameters
     ----------
@@ -40,8 +40,10 @@ def select_for_labeling(
     n : int
         How many rows to choose.
     labeled : sequence, optional
-        Rows that have labels already, in the same form. Their like in ``X`` are skipped, and
-        those near them are worth less.
+        Target rows that the model has learnt from, in the same form. They are not chosen again,
+        and rows like them are worth less.
+    skip : sequence, optional
+        Other rows not to choose, such as the test set.
     random : bool, default=False
         Draw a random sample instead, which is what a test set must be.
     random_state : int, RandomState or None, default=0
@@ -63,11 +65,15 @@ def select_for_labeling(
     """
     check_scalar(n, "n", Integral, min_val=0)
     X, rng = _rows(X, "X"), check_random_state(random_state)
-    labeled = take_rows(X, np.zeros(0, int)) if labeled is None else _rows(labeled, "labeled")
+    labeled, skip = (
+        take_rows(X, []) if rows is None else _rows(rows, name)
+        for name, rows in (("labeled", labeled), ("skip", skip))
+    )
+    seen = {"", *(_key(rows, at) for rows in (labeled, skip) for at in range(count_rows(rows)))}
     method = facility_location if is_classifier(model) else coverage
     n_batches = -(-n // method.BATCH)
     wanted = n if random else n_batches * method.CANDIDATES
-    candidates = np.fromiter(_open_rows(X, labeled, wanted, not random, rng), int)
+    candidates = np.fromiter(_open_rows(X, seen, wanted, not random, rng), int)
     if random or not len(candidates):
         return candidates
     n, chosen = min(n, len(candidates)), np.zeros(0, int)
@@ -89,9 +95,8 @@ def _rows(X: Any, name: str) -> Any:
     return X if hasattr(X, "ndim") and X.ndim == 2 else concatenate_rows([list(X)])
 
 
-def _open_rows(X: Any, labeled: Any, most: int, distinct: bool, rng: Any) -> Iterator[int]:
-    """Some rows that are neither empty nor labelled, in a random order."""
-    seen = {"", *map(partial(_key, labeled), range(count_rows(labeled)))}
+def _open_rows(X: Any, seen: set, most: int, distinct: bool, rng: Any) -> Iterator[int]:
+    """Some rows that are not among those ``seen``, in a random order."""
     for at in rng.permutation(count_rows(X)).tolist():
         if not most:
             return

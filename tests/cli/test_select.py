@@ -9,6 +9,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+import skda
 from skda.io import (
     GUESS_KEY,
     InputError,
@@ -82,7 +83,7 @@ def test_only_the_labels_that_are_filled_in_count(run, classifier, pool, tmp_pat
     WRITERS[form](frame, out)
     assert read_labeled(out) == (frame["body"].tolist(), labels)
     assert "positive (2), negative (1), and 3 with no label" in run(*train).stderr
-    again = run("select", classifier, pool, "-n", 100, "--skip", out).stdout
+    again = run("select", classifier, pool, "-n", 100, "--labeled", out).stdout
     assert {row[1] for row in csv.reader(again.splitlines()[1:])} == set(RAW) - set(frame["body"])
 
 
@@ -260,3 +261,22 @@ def test_parts_of_speech(run, file, tmp_path, form):
     if form != "xlsx":
         out.write_text(out.read_text().replace("VERB", "NOUN", 1))
         assert json.loads(run("evaluate", model, out, "--json").stdout)["accuracy"] == 0.5
+
+
+def test_each_batch_is_another_target(run, file, tmp_path):
+    model = tmp_path / "m.skda"
+    batches = [
+        file(f"{n}.csv", f"text,label\nsome text,new{n}\nso good,positive\n") for n in (1, 2)
+    ]
+    given = "--target", batches[0], "--target", batches[1], "-o", model
+    run("train", "classifier", "data/books.csv", *given)
+    assert {"new1", "new2"} < set(skda.load(model).classes_)
+    first = file("1.conll", "Ana\tB-ONE\nran\tO\n")
+    for second in (
+        file("2.conll", "Ben\tB-TWO\n"),
+        file("2.jsonl", '{"text": "Ben", "label": [[0, 3, "TWO"]]}'),
+    ):
+        run(
+            "train", "tagger", "--target", first, "--target", second, "--method", "crf", "-o", model
+        )
+        assert {name[-3:] for name in skda.load(model).classes_} >= {"ONE", "TWO"}

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -12,7 +13,7 @@ from sklearn.svm import LinearSVC
 
 import skda
 from skda import select_for_labeling
-from skda.io import read_annotated, read_conll
+from skda.io import read_conll
 from skda.labeling.facility_location import greedy
 
 SOURCE = ["a great story", "a dull story", "great plot", "dull plot"], ["good", "bad"] * 2
@@ -44,8 +45,10 @@ def test_lazy_greedy_equals_the_plain_one():
     classes, expected = random.integers(3, size=60), []
     for _ in range(20):
         before = similarities[expected].max(axis=0, initial=0)
-        gains = (np.maximum(similarities, before) - before) @ weights
-        gains /= (1 + np.bincount(classes[expected], minlength=3)[classes]) ** 0.25
+        gains = (np.maximum(similarities, before) - before).sum(axis=1) * weights
+        shares = np.bincount(classes) ** 0.7
+        is_full = np.bincount(classes[expected], minlength=3) >= 20 * shares / shares.sum()
+        gains[is_full[classes]] *= 0.01
         expected.append(gains.argmax())
     assert greedy(similarities, np.zeros(60), weights, classes, 20).tolist() == expected
 
@@ -68,6 +71,15 @@ def test_a_topic_that_is_labelled_already_is_passed_over(classifier):
     texts, topics = topical([30] * 6)
     labeled = [texts[at] for topic in range(3) for at in np.flatnonzero(topics == topic)[:4]]
     assert sorted(topics[select_for_labeling(classifier, texts, 3, labeled=labeled)]) == [3, 4, 5]
+    skipping = select_for_labeling(classifier, texts, 6, skip=labeled)
+    assert len(set(topics[skipping])) > 4 and not {texts[at] for at in skipping} & set(labeled)
+
+
+def test_an_encoders_vectors_tell_topics_that_share_no_words():
+    pytest.importorskip("onnxruntime")
+    topics = "dog cat rabbit horse", "Monday Friday Sunday Tuesday", "guitar piano violin flute"
+    model = skda.make_classifier(encoder="sentence-transformers/all-MiniLM-L6-v2").fit(*SOURCE)
+    assert sorted(select_for_labeling(model, " ".join(topics).split(), 3) // 4) == [0, 1, 2]
 
 
 def test_several_labels_a_row():
@@ -117,13 +129,24 @@ def test_a_random_sample_keeps_the_share_of_repeats(classifier):
     assert np.mean(draws[0] < 700) == pytest.approx(0.7, abs=0.1)
 
 
-def test_a_tagger_is_shown_each_recurring_new_name_once(tagger):
-    known = read_conll("data/news.conll")[0]
+class UnsureOfCapitals(BaseEstimator):
+    def predict_marginals(self, X):
+        sure = [[0.6 if word.istitle() else 1.0 for word in words] for words in X]
+        return [[{"A": p, "B": 1 - p} for p in row] for row in sure]
+
+
+def test_a_tagger_is_shown_each_recurring_doubtful_word_once():
     names = ["Zorblax", "Quintrel", "Vexmoor"]
-    pool = known + [[name, str(n), name] for name in names for n in range(10)]
-    assert sorted(pool[at][0] for at in select_for_labeling(tagger, pool, 3)) == sorted(names)
-    done = [[name, "0", name] for name in names[:2]]
-    assert pool[select_for_labeling(tagger, pool, 1, labeled=done)[0]][0] == names[2]
+    words = ["it", "she"] * 20 + ["Blim", "Krong", "Yex"] + names * 10
+    pool, tagger = [[word, str(n)] for n, word in enumerate(words)], UnsureOfCapitals()
+    assert sorted(words[at] for at in select_for_labeling(tagger, pool, 3)) == sorted(names)
+    done = [[name] for name in names[:2]]
+    assert words[select_for_labeling(tagger, pool, 1, labeled=done)[0]] == names[2]
+
+
+def test_a_very_long_row_is_judged_by_its_worth_for_each_token():
+    pool = [["Ann", "Bo", "Cy"] + ["x"] * 300, *([f"w{n}"] for n in range(50)), ["Di", "Ed"]]
+    assert select_for_labeling(UnsureOfCapitals(), pool, 1).tolist() == [51]
 
 
 def test_a_tagger_behind_its_tokeniser_takes_strings(tagger):
@@ -138,11 +161,10 @@ def test_a_tagger_of_feature_dicts():
     assert select_for_labeling(skda.CRFTagger().fit(X, y), pool, 1).tolist() == [2]
 
 
-def test_a_recogniser_is_shown_the_document_with_new_names(tagger):
-    texts, spans = read_annotated("data/news.jsonl")
-    model = skda.EntityRecognizer(tagger, cv=0).fit(texts, spans)
-    pool = [*texts, "Zorblax saw Quintrel. Then Vexmoor, Blim and Krong Tal of Yex saw Zorblax."]
-    assert select_for_labeling(model, pool, 1).tolist() == [len(texts)]
+def test_a_recogniser_is_shown_the_documents_with_the_most_different_names():
+    model = skda.EntityRecognizer(skda.WordListTagger({"LOC": ["Oslo", "Lima", "Rome"]})).fit([])
+    pool = ["It is. So it is.", "To Oslo. To Lima.", "In Oslo. It is so.", "It is. To Rome."]
+    assert select_for_labeling(model, pool, 2).tolist() == [1, 3]
 
 
 def test_mistakes(classifier):

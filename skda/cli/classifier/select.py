@@ -23,7 +23,7 @@ def select_texts(
     model: Any,
     reader: Reader,
     pool: str,
-    skip: Sequence[str],
+    others: Sequence[Sequence[str]],
     choose: Callable,
     output: str,
     form: str | None,
@@ -36,7 +36,9 @@ def select_texts(
     documents = Pool(reader.open(pool), layout, tags_of(model))
     rows = documents.rows
     texts = [clean_text(documents.text(row)) for row in rows]
-    chosen = choose(model, texts, list(map(documents.has_label, rows)), reader.all_texts(skip))
+    chosen = choose(
+        model, texts, list(map(documents.has_label, rows)), list(map(reader.all_texts, others))
+    )
     guesses, confidences = confident_labels(model, [texts[at] for at in chosen])
     rows = [rows[at] for at in chosen]
     if documents.holds_tasks and form in (None, "json", "jsonl"):

@@ -50,7 +50,7 @@ def select_sentences(
     tagger: Any,
     reader: Reader,
     pool: str,
-    skip: Sequence[str],
+    others: Sequence[Sequence[str]],
     choose: Callable,
     output: str,
     form: str | None,
@@ -60,7 +60,7 @@ def select_sentences(
     form, has_entities = form or COLUMN_FORMS.get(suffix_of(output)), marks_entities(tagger)
     if form in ANNOTATION_FORMS and not has_entities:
         raise MistakeError(f"The model's tags mark no entities. Leave out --format {form}.")
-    source, skipped = reader.open(pool), reader.documents(skip)
+    source, skipped = reader.open(pool), list(map(reader.documents, others))
     tokenizer = skda.Tokenizer("spaces") if reader.tokenized else tokenizer
     least_score = 0 if has_entities else None
     file = (
@@ -72,7 +72,7 @@ def select_sentences(
         else:
             sentences = Export(source).sentences()
             has_label = [False] * len(sentences)
-        skipped = list(tokenizer.transform(skipped))
+        skipped = [list(tokenizer.transform(own)) for own in skipped]
         chosen = choose(tagger, sentences, has_label, skipped)
         tagged = tag_tokens(tagger, [sentences[at] for at in chosen], least_score)
         if file and (form in (None, "tsv", "conll") or (form == "conllu" and file.is_conllu)):
@@ -91,7 +91,8 @@ def select_sentences(
         )
         annotated = _annotated_texts(source, reader)
         has_label = [text in annotated for text in texts]
-        chosen = choose(model, texts, has_label, skipped + _made_of(skipped, texts))
+        skipped[1] += _made_of([*chain(*skipped)], texts)
+        chosen = choose(model, texts, has_label, skipped)
         rows, has_spans = [rows[at] for at in chosen], has_entities
         tagged = tag_documents(tagger, tokenizer, [texts[at] for at in chosen], least_score)
         form = _default_form(documents, form, hasattr(tagger, "recognizer"), has_entities)
