@@ -94,8 +94,8 @@ def scored(corpus: str, predict: Callable, repeats: int = 3) -> tuple[float, flo
 
 def run_skda(corpus: str) -> Run:
     X, y = load_tagged(corpus, "train")
+    pipeline().fit(X[:9], y[:9]).predict(X[:9])  # imports numba, and loads the compiled kernels
     before = peak_megabytes()
-    pipeline().fit(X[:9], y[:9]).predict(X[:9])  # loads the compiled kernels
     fit, model = timed(lambda: pipeline().fit(X, y))
     predict, score = scored(corpus, model.predict)
     megabytes = peak_megabytes()
@@ -108,6 +108,7 @@ def run_skda(corpus: str) -> Run:
 
 def run_peer(corpus: str, train: Callable) -> Run:
     X, y = load_tagged(corpus, "train")
+    pipeline()  # imports scikit-learn
     before = peak_megabytes()
     describing, dicts = timed(lambda: list(map(feature_dicts, X)))
     with tempfile.TemporaryDirectory() as folder:

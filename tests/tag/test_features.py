@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 from sklearn.feature_extraction import DictVectorizer
+from sklearn.pipeline import make_pipeline
 
+import skda
 from skda import BrownClusters, CRFTagger, TokenFeatures, WordVectors
 from skda.tag import AttributeIndex
 from skda.tag.features.properties import shapes
@@ -43,6 +45,24 @@ def test_every_kind_of_feature(tagged_text):
 def test_shapes_of_any_script():
     words = ["IL-2a", "ÉCOLE", "北京2008", "", "a b\n", "", "😀😀!", "\ud800"]
     assert shapes(words) == ["X-dx", "X", "ad", "", "x x ", "", "😀!", "\ud800"]
+
+
+@pytest.mark.parametrize("from_file", [False, True])
+def test_many_words_get_the_affixes_that_few_do(from_file, tmp_path):
+    rng = np.random.default_rng(0)
+    letters = ["a", "b", "É", "ß", "中", "😀", "\0", "#"]
+    words = [
+        "".join(letters[i] for i in rng.integers(8, size=n)) for n in rng.integers(8, size=900)
+    ]
+    X = [words[i : i + 3] for i in range(0, 900, 3)]
+    model = make_pipeline(TokenFeatures(hide_rare=True), CRFTagger(max_iter=5))
+    model.fit(X[:150], rng.choice(["N", "V"], (150, 3)).tolist())
+    one_by_one = [model[-1].marginal_matrix(model[0].transform([row])) for row in X]
+    if from_file:
+        skda.save(model, tmp_path / "model")
+        model = skda.load(tmp_path / "model")
+    together = model[-1].marginal_matrix(model[0].transform(X))
+    np.testing.assert_allclose(together, np.vstack(one_by_one), atol=1e-5)
 
 
 def test_the_container_slices_like_an_array():

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from skda._kernels import inner_lean_kernel, kernel, lean_kernel
+from skda._kernels import inner_lean_kernel, lean_kernel
 from skda._threads import even_ranges, thread_count, thread_map
 from skda.corpus import Corpus, allowed_transitions, index_of, look_up, select_rows
 from skda.tag.crf.emissions import (
@@ -58,15 +58,28 @@ def _best_tags(
         viterbi(chain, own, out[first:end])
 
 
-@kernel
 def _marginals(
     chain: Chain, scores: np.ndarray, offsets: np.ndarray, fixed: np.ndarray, out: np.ndarray
+) -> None:
+    longest = np.diff(offsets).max(initial=0)
+    room = np.empty(longest * chain.width, np.float32), np.empty(longest, np.float32)
+    _forward_backward(chain, scores, offsets, fixed, *room, out)
+
+
+@lean_kernel
+def _forward_backward(
+    chain: Chain,
+    scores: np.ndarray,
+    offsets: np.ndarray,
+    fixed: np.ndarray,
+    alpha: np.ndarray,
+    scales: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     for i in range(len(offsets) - 1):
         first, end = offsets[i] - offsets[0], offsets[i + 1] - offsets[0]
         own = scores[first * chain.width : end * chain.width]
         _constrain(chain, own, fixed[first:end])
-        alpha, scales = np.empty(len(own), np.float32), np.empty(end - first, np.float32)
         exponentiate(own, end - first, chain.width, own)
         forward(chain, own, end - first, alpha, scales)
         backward(chain, own, end - first, alpha, scales, 1.0, out[first * chain.width :])
@@ -184,8 +197,8 @@ class Decoder:
         """Hand over the scores of each run of sentences, with its offsets and its tokens."""
         if matrix.n_attributes != len(self.layout.starts):
             raise ValueError("The CRF's weights do not fit its attributes.")
-        design, n_tokens = Design.of(matrix, self.layout), matrix.offsets[-1]
-        of_contexts = np.empty(matrix.n_contexts * design.width, dtype=np.float32)
+        n_tokens = matrix.offsets[-1]
+        of_contexts = np.empty(matrix.n_contexts * self.layout.width, dtype=np.float32)
 
         def prepare(contexts: tuple[int, int]) -> None:
             score_contexts(design, *contexts, self.weights, of_contexts)
@@ -200,10 +213,12 @@ class Decoder:
             use(scores, offsets, slice(first, end))
 
         if n_tokens < 2 * _TOKENS_AT_ONCE:
+            design = Design.of(matrix, self.layout)
             prepare((0, matrix.n_contexts))
             score((0, len(matrix.offsets) - 1))
             return
         n_threads = min(thread_count(n_jobs), n_tokens // _TOKENS_A_THREAD or 1)
         with thread_map(n_threads) as run:
+            design = Design.of(matrix, self.layout, run)
             run(prepare, even_ranges(matrix.context_entries.bounds, n_threads))
             run(score, even_ranges(matrix.offsets, n_tokens // _TOKENS_AT_ONCE))

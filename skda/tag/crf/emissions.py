@@ -1,5 +1,6 @@
 """From attributes and their weights to each token's tag scores, and back for the gradient."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -82,8 +83,8 @@ class Design(NamedTuple):
     of_tokens: Terms
 
     @classmethod
-    def of(cls, matrix: AttributeMatrix, layout: Layout) -> "Design":
-        terms = (Terms.of(e, layout) for e in (matrix.context_entries, matrix.token_entries))
+    def of(cls, matrix: AttributeMatrix, layout: Layout, run: Callable = map) -> "Design":
+        terms = run(lambda e: Terms.of(e, layout), (matrix.context_entries, matrix.token_entries))
         return cls(layout.width, matrix.offsets, matrix.contexts, *terms)
 
 

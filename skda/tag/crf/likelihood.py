@@ -192,7 +192,7 @@ class NegativeLogLikelihood:
         self.matrix, self.labels, self.sentence_weights = matrix, labels, sentence_weights
         self.run, self.n_tags, self.margin = run, pattern.shape[1], float(margin)
         self.layout, self.places = lay_out(pattern)
-        self.design = Design.of(matrix, self.layout)
+        self.design = Design.of(matrix, self.layout, run)
         self.weights = aligned_zeros(len(self.layout.tags))
         self.context_scores = aligned_zeros(matrix.n_contexts * self.layout.width)
         n_shards = self._shard_count()

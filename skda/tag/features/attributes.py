@@ -13,14 +13,17 @@ from skda.tag.features.compounds import (
     compound_keys,
     context_ids,
     find_compounds,
+    find_keys,
     list_contexts,
 )
 from skda.tag.features.container import BOUNDARY, SentenceFeatures, Template, template_name
+from skda.tag.features.letters import Affixes
 from skda.tag.features.properties import Column, one_by_one
 from skda.tag.features.shared_text import SharedText, is_text
 from skda.tag.features.token_attributes import TokenAttributes
 
 _NUMBER = ""  # the one value of a numeric property
+_MANY_WORDS = 200  # for fewer, affixes are found sooner as strings than as arrays
 _Words = tuple[np.ndarray, np.ndarray]  # each word's value ids, and amounts, by property
 
 
@@ -54,7 +57,7 @@ class AttributeIndex:
         self.compounds = [t for t in features.templates if len(t) == 2]
         self.values = {
             name: [value for value in dict.fromkeys(column) if value is not None]
-            if isinstance(column, list)
+            if not isinstance(column, np.ndarray)
             else [_NUMBER]
             for name, column in one_by_one(columns).items()
         }
@@ -152,6 +155,10 @@ class AttributeIndex:
         }
 
     @cached_property
+    def _affix_tables(self) -> dict[str, CompoundTable]:
+        return {}
+
+    @cached_property
     def _places(self) -> dict[str, int]:
         return index_of(self.values)
 
@@ -207,7 +214,9 @@ class AttributeIndex:
         # Strings are coded together, since a call of numpy for each column would slow short texts.
         places, coded = [], []
         for name, column in columns.items():
-            if isinstance(column, list):
+            if isinstance(column, Affixes) and len(column) >= _MANY_WORDS:
+                codes[:-1, self._places[name]] = self._code_affixes(name, column)
+            elif not isinstance(column, np.ndarray):
                 places.append(self._places[name])
                 ids = self._value_ids[name]
                 coded.append(
@@ -224,6 +233,15 @@ class AttributeIndex:
         if "word" in self.values:
             codes[-1, self._places["word"]] = self._value_ids["word"][BOUNDARY]
         return codes, amounts
+
+    def _code_affixes(self, name: str, column: Affixes) -> np.ndarray:
+        if name not in self._affix_tables:
+            self._affix_tables[name] = CompoundTable.build([column.keys_of(self.values[name])], 0)
+        codes = find_keys(column.keys, self._affix_tables[name], 0)
+        if self.has_digests:
+            missed, ids = np.flatnonzero(codes < 0), self._value_ids[name]
+            codes[missed] = [ids[column[word]] for word in missed.tolist()]
+        return codes
 
     def _assemble(
         self,

@@ -117,7 +117,9 @@ def compound_keys(contexts: np.ndarray, codes: np.ndarray, slots: np.ndarray) ->
     keys, n_keys, bits = _keys(contexts, codes, slots), 0, 1
     while 1 << bits < 2 * len(keys):
         bits += 1
-    buckets = np.full(1 << bits, -1, dtype=np.int32)
+    buckets = np.empty(1 << bits, dtype=np.int32)
+    for bucket in range(len(buckets)):  # np.full takes long to compile
+        buckets[bucket] = -1
     for key in keys:
         bucket = _home(key, 0, np.uint64(64 - bits))
         while buckets[bucket] >= 0 and keys[buckets[bucket]] != key:
@@ -129,26 +131,37 @@ def compound_keys(contexts: np.ndarray, codes: np.ndarray, slots: np.ndarray) ->
 
 
 @kernel
+def find_keys(wanted: np.ndarray, table: CompoundTable, template: int) -> np.ndarray:
+    """The attribute of each of one template's keys, or -1."""
+    keys, first_attributes, buckets, shift = table
+    found, base = np.empty(len(wanted), dtype=np.int32), first_attributes[0]
+    start, end = first_attributes[template] - base, first_attributes[template + 1] - base
+    # Two passes, so that the first one's misses of the cache overlap in time.
+    for i in range(len(wanted)):
+        found[i] = buckets[np.uint64(_home(wanted[i], template, shift))]
+    for i in range(len(wanted)):
+        key, place = wanted[i], found[i]
+        bucket = _home(key, template, shift)
+        while place >= 0 and not (keys[np.uint32(place)] == key and start <= place < end):
+            bucket = (bucket + 1) & (len(buckets) - 1)
+            place = buckets[bucket]
+        found[i] = base + place if place >= 0 else -1
+    return found
+
+
+@kernel
 def find_compounds(
     contexts: np.ndarray, codes: np.ndarray, slots: np.ndarray, table: CompoundTable
 ) -> tuple[np.ndarray, np.ndarray]:
     """The bounds and attributes of each token's known compounds."""
-    keys, first_attributes, buckets, shift = table
-    n_tokens, n_templates, base = len(contexts), len(slots), first_attributes[0]
-    found = np.full(n_tokens * n_templates, -1, dtype=np.int32)
+    n_tokens, n_templates = len(contexts), len(slots)
+    found = np.empty(n_tokens * n_templates, dtype=np.int32)
     for template in range(n_templates):
-        start, end = first_attributes[template] - base, first_attributes[template + 1] - base
-        wanted = _keys(contexts, codes, slots[template])
+        own = find_keys(_keys(contexts, codes, slots[template]), table, template)
         for token in range(n_tokens):
-            key = wanted[token]
-            bucket = _home(key, template, shift)
-            while key >= 0 and buckets[bucket] >= 0:
-                place = buckets[bucket]
-                if keys[place] == key and start <= place < end:
-                    found[token * n_templates + template] = base + place
-                    break
-                bucket = (bucket + 1) & (len(buckets) - 1)
-    bounds, n_found = np.zeros(n_tokens + 1, dtype=np.int64), 0
+            found[token * n_templates + template] = own[token]
+    bounds, n_found = np.empty(n_tokens + 1, dtype=np.int64), 0
+    bounds[0] = 0
     for token in range(n_tokens):
         for at in range(token * n_templates, (token + 1) * n_templates):
             found[n_found] = found[at]

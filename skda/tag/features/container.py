@@ -128,7 +128,7 @@ class SentenceFeatures:
         corpus, described = self.described()
         columns = {
             name: [*column, BOUNDARY if name == "word" else None]
-            if isinstance(column, list)
+            if not isinstance(column, np.ndarray)
             else [value or None for value in column.tolist()] + [None]
             for name, column in one_by_one(described).items()
         }

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from skda.corpus import Corpus, fold_case, row_totals, sentence_starts
+from skda.tag.features.letters import Affixes, Letters, kinds_of_letters
 from skda.tag.features.token_attributes import LARGEST_VALUE
 
 _REPEATED = re.compile(r"(.)(?=\1)")
@@ -16,14 +16,14 @@ _OF_KNOWN_WORDS = re.compile(r"word|(prefix|suffix)([4-9]|\d\d)|(cluster|group)\
 _ENDINGS = frozenset('.!?:"')
 # For each word: a string or None where the property is categorical, else an array of numbers.
 # An array of two dimensions holds many properties, which are numbered at the {} in its name.
-Column = list | np.ndarray
+Column = list | Affixes | np.ndarray
 
 
 def one_by_one(columns: dict[str, Column]) -> dict[str, Column]:
     """The same columns, with just one property in each."""
     single: dict[str, Column] = {}
     for name, column in columns.items():
-        if isinstance(column, list) or column.ndim == 1:
+        if not isinstance(column, np.ndarray) or column.ndim == 1:
             single[name] = column
         else:
             single |= {name.format(i): numbers for i, numbers in enumerate(column.T)}
@@ -39,35 +39,19 @@ def with_unknown_twins(
     ids[tokens] = len(text.words) + places
     for name, column in columns.items():
         kept = not _OF_KNOWN_WORDS.fullmatch(name)
-        if not isinstance(column, list):
+        if isinstance(column, np.ndarray):
             both[name] = np.concatenate([column, column[words] * kept])
         elif name == "case":
-            both[name] = column + ["0" + columns["shape"][row][:1] for row in rows]
+            both[name] = [*column, *("0" + columns["shape"][row][:1] for row in rows)]
         else:
-            both[name] = column + [column[row] if kept else None for row in rows]
+            both[name] = [*column, *(column[row] if kept else None for row in rows)]
     return Corpus(text.words + [text.words[row] for row in rows], ids, text.offsets), both
-
-
-class _Kinds(dict[int, str]):
-    """A table for ``str.translate`` that fills itself in."""
-
-    def __missing__(self, code: int) -> str:
-        character = chr(code)
-        if character.isalpha():
-            kind = "X" if character.isupper() else "x" if character.islower() else "a"
-        else:
-            kind = "d" if character.isdigit() else " " if character.isspace() else character
-        self[code] = kind
-        return kind
-
-
-_KINDS = _Kinds()
 
 
 def patterns(words: list[str]) -> list[str]:
     """Each word's kinds of character: ``XX-dx`` for ``IL-2a``."""
-    found = "\0".join(words).translate(_KINDS).split("\0")
-    return found if len(found) == len(words) else [word.translate(_KINDS) for word in words]
+    found = kinds_of_letters("\0".join(words)).split("\0")
+    return found if len(found) == len(words) else list(map(kinds_of_letters, words))
 
 
 def shapes(words: list[str]) -> list[str]:
@@ -80,9 +64,10 @@ def shapes(words: list[str]) -> list[str]:
 def affixes(words: list[str], longest: int) -> dict[str, Column]:
     """Prefixes and suffixes of each length; a shorter word is its own."""
     columns: dict[str, Column] = {}
+    letters = Letters(words, longest)
     for n in range(1, longest + 1):
-        columns[f"prefix{n}"] = list(map(itemgetter(slice(n)), words))
-        columns[f"suffix{n}"] = list(map(itemgetter(slice(-n, None)), words))
+        columns[f"prefix{n}"] = Affixes(letters, n, at_end=False)
+        columns[f"suffix{n}"] = Affixes(letters, n, at_end=True)
     return columns
 
 
