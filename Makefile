@@ -5,7 +5,7 @@ RUN = $(VENV)/bin/python -m
 INSTALL = $(RUN) pip install --quiet $(CONSTRAINTS) --editable
 EXPERIMENTS = amazon robustness ablation hard_cases review_shifts \
 	tuning taggers documents segmentation genres projection noisy estimate \
-	twitter crossdomain encoders pooling privacy cost decoding
+	twitter crossdomain encoders export pooling privacy cost decoding
 
 .PHONY: help demo test lint docs package oldest experiments benchmark $(EXPERIMENTS)
 
@@ -64,6 +64,7 @@ estimate: ## Error of the label-free accuracy estimate
 twitter: ## Gui et al.'s adversarial tagger on tweets and chat, with its ablation
 crossdomain: ## Jia et al.'s tagger on biomedical text and technology news
 encoders: ## The pretrained encoders, each beside itself without adaptation
+export: ## A fine-tuned tagger on torch, and on onnxruntime in float32 and int8
 pooling: ## A frozen sentence encoder with and without its own prompt and pooling
 privacy: ## What keeping rare text out of model files costs the default tagger
 cost: ## Each method's accuracy against its time to fit and to predict

@@ -11,6 +11,7 @@ from skda.cli import options
 from skda.cli.console import note, working_on
 from skda.cli.models import load_tagger, save_model, tags_of
 from skda.cli.reading import Reader
+from skda.cli.training import quickened
 from skda.io import (
     InputError,
     ParallelText,
@@ -160,7 +161,9 @@ def project(
     given = links and read_links(links, len(pairs.source), encoding=reader.encoding)
     raw = reader.sentences(unlabeled, tokenizer, tags_of(source_tagger))
     examples = None if labeled is None else reader.tagged(reader.conll(labeled))
-    tagger = skda.ProjectionTagger(FrozenEstimator(source_tagger), random_state=seed)
+    tagger = skda.ProjectionTagger(
+        FrozenEstimator(quickened(source_tagger, pairs.source)), random_state=seed
+    )
     note("Projecting")
     with working_on(target_text), _naming_lines(links or target_text, lines):
         tagger.fit(pairs, links=given, unlabeled=raw or None, labeled=examples)

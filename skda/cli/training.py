@@ -1,6 +1,7 @@
 """What ``skda train classifier`` and ``skda train tagger`` share."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -42,6 +43,7 @@ neural_options = options.together(
     ),
 )
 _FOR_ENCODERS = ("encoder", "revision", "frozen")
+_MANY_WORDS = 50_000
 _RECURRENT = {"tpann": "AdversarialTagger", "pgn": "ParameterGenerationTagger"}
 
 
@@ -50,6 +52,7 @@ def fit(model: Any, path: str, seed: int, sources: Sequence[str] = (), **parts: 
     from skda.domains import DomainError
 
     X, y, sample_domain = skda.stack_domains(**{key: part for key, part in parts.items() if part})
+    _quicken_teachers(model, parts.get("unlabeled") or [])
     note("Training")
     with working_on(path):
         try:
@@ -67,11 +70,31 @@ def joined(parts: Iterable[tuple]) -> tuple[list, list]:
     return [row for row, _ in pairs], [label for _, label in pairs]
 
 
+def _quicken_teachers(model: Any, raw: list) -> None:
+    from sklearn.frozen import FrozenEstimator
+
+    if teachers := getattr(model, "teachers", None):
+        model.set_params(teachers=[quickened(teacher, raw) for teacher in teachers])
+    elif isinstance(teacher := getattr(model, "teacher", None), FrozenEstimator):
+        model.set_params(teacher=FrozenEstimator(quickened(teacher.estimator, raw)))
+
+
+def quickened(tagger: Any, text: Any) -> Any:
+    """A checkpoint in int8, where that does no harm and there is enough text to repay the trial."""
+    if type(tagger).__name__ != "PretrainedTagger" or tagger.device_ != "cpu":
+        return tagger
+    if sum(len(row.split() if isinstance(row, str) else row) for row in text) >= _MANY_WORDS:
+        with suppress(NotImplementedError, ImportError):
+            exported = skda.neural.without_torch(tagger, text)
+            return exported if exported.encoder_.precision == "int8" else tagger
+    return tagger
+
+
 def without_torch(model: Any, raw: Any) -> Any:
     """The model as onnxruntime runs it, if that can be. Raw text shows whether int8 will do."""
     try:
         return skda.neural.without_torch(model, raw)
-    except (NotImplementedError, ImportError) as error:
+    except (NotImplementedError, ImportError, ValueError) as error:  # an hour's fit is not lost
         note(f"The model will run on torch. {error}")
         return model
 

@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from click.testing import CliRunner
 from sklearn.frozen import FrozenEstimator
 
 import skda
+from skda.cli import main
 from skda.neural import EncoderTagger, PretrainedTagger
 
 TAGS = ["O", "B-PER", "I-PER"]
@@ -69,3 +71,22 @@ def test_it_tags_alike_without_torch(checkpoint, tmp_path):
     assert exported.classes_.tolist() == TAGS
     np.testing.assert_allclose(exported.marginal_matrix(X), teacher.marginal_matrix(X), atol=0.02)
     assert exported.predict(X[:2]).tolist() == teacher.predict(X[:2]).tolist()
+
+
+@pytest.mark.parametrize("many", [100, 10**6])
+def test_commands_run_a_checkpoint_in_int8_on_much_text(many, checkpoint, tmp_path, monkeypatch):
+    monkeypatch.setattr("skda.cli.training._MANY_WORDS", many)
+    monkeypatch.setattr("skda.neural.transformer.token_classifier.choose_device", lambda _: "cpu")
+    used, marginals = [], PretrainedTagger.marginal_matrix
+    monkeypatch.setattr(
+        PretrainedTagger, "marginal_matrix", lambda *given: used.append(1) or marginals(*given)
+    )
+    raw, pairs = tmp_path / "raw.txt", tmp_path / "pairs.txt"
+    raw.write_text("Ada went to Oslo today\n" * 90)
+    pairs.write_text("Ada went to Oslo today ||| Ada fue a Oslo hoy\n" * 90)
+    teach = ["train", "tagger", "--teacher", checkpoint, "--unlabeled", raw]
+    for command in (teach, ["project", checkpoint, pairs]):
+        used.clear()
+        result = CliRunner().invoke(main, list(map(str, [*command, "-o", tmp_path / "model"])))
+        assert result.exit_code == 0, result.stderr
+        assert bool(used) == (many > 450)

@@ -98,6 +98,11 @@ class PretrainedTagger(TokenClassifierMixin, CachesMixin, BaseEstimator):
             tags = [tag if tag == "O" or tag[:2] in ("B-", "I-") else f"I-{tag}" for tag in tags]
         return object_array(tags)
 
+    @property
+    def device_(self) -> str:
+        """The kind of device that it runs on, such as "cpu"."""
+        return self._network.encoder.device.type
+
     def marginal_matrix(self, X: Any) -> np.ndarray:
         """Each tag's probability at each token, in one array of shape (n_tokens, n_tags)."""
         text, network = Corpus.from_sentences(X).without_columns(), self._network
