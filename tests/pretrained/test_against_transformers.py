@@ -88,7 +88,11 @@ def test_other_names_for_the_weights(renamed, bert, folder):
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"do_lower_case": False}, {"do_lower_case": True, "strip_accents": False}],
+    [
+        {"do_lower_case": False},
+        {"do_lower_case": True, "strip_accents": False},
+        {"do_lower_case": True},
+    ],
     ids=str,
 )
 def test_a_vocabulary_file_alone(settings, folder):
