@@ -9,6 +9,8 @@ from skda.domains import DomainPipeline
 
 __all__ = ["make_classifier", "make_paper_classifier", "make_tagger"]
 
+_ENCODED_RAW_TOKENS = 60_000  # under a minute of a base encoder on two cores
+
 
 def make_classifier(
     *,
@@ -124,10 +126,11 @@ def make_tagger(
     >>> model.predict([["Ben", "left", "Lima"]])[0]
     ['B-PER', 'O', 'B-LOC']
     """
+    frozen = _frozen(encoder, encoder_layers, n_jobs)
     features = skda.TokenFeatures(
         skda.BrownClusters(1000, min_count="auto", normalize="spelling", n_jobs=n_jobs),
         skda.WordVectors("svd", vector_size=100, normalize="spelling", random_state=random_state),
-        encoder=_frozen(encoder, encoder_layers, n_jobs),
+        encoder=frozen,
         affix_length=5,
         dense_vectors=2.0,
         usual_case=True,
@@ -138,6 +141,8 @@ def make_tagger(
         c2=0.5, margin=3.0, tol=0.02, all_possible_states="frequent", n_jobs=n_jobs
     )
     tagger = skda.AdaptiveTagger(crf, random_state=random_state)
+    if frozen is not None and frozen.layers != 0:
+        tagger.set_params(max_raw_tokens=_ENCODED_RAW_TOKENS)
     return DomainPipeline([("features", features), ("tagger", tagger)])
 
 

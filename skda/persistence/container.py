@@ -1,8 +1,8 @@
 """The bytes of a model file.
 
 In order: 8 bytes of magic; the format version (uint32); the sizes of the description and of the
-data (uint64 each); the SHA-256 of all that follows; the description, in JSON; the data. Numbers
-are little-endian, and each piece of data starts at a multiple of 64 bytes.
+data (uint64 each); the SHA-256 of the version and all that follows; the description, in JSON; the
+data. Numbers are little-endian, and each piece of data starts at a multiple of 64 bytes.
 """
 
 import hashlib
@@ -40,7 +40,7 @@ def write_container(path: FilePath, description: dict, data: Data) -> None:
     text = json.dumps(description, separators=(",", ":")).encode()
     text += b" " * (-len(text) % _ALIGNMENT)
     _check_size(path, len(text) + data.size)
-    digest = hashlib.sha256(text)
+    digest = _digest(FORMAT_VERSION, text)
     for piece in data.pieces:
         digest.update(piece)
     with write_bytes(path) as file:
@@ -75,11 +75,18 @@ def read_container(path: FilePath) -> tuple[bytearray, memoryview, int]:
         body += block
     if len(body) < size:
         raise cut
-    if version < 1 or len(body) > size or hashlib.sha256(body).digest() != checksum:
+    if version < 1 or len(body) > size or _digest(version, body).digest() != checksum:
         raise InputError(
             path, "the model file was altered or damaged: its checksum is wrong. Copy it again."
         )
     return body[:text_size], memoryview(body)[text_size:], version
+
+
+def _digest(version: int, content: bytes | bytearray) -> Any:
+    """From format 3 it covers the version too, since a wrong one would call for migrations."""
+    digest = hashlib.sha256(b"%d" % version if version >= 3 else b"")
+    digest.update(content)
+    return digest
 
 
 def _check_size(path: FilePath, size: int) -> None:

@@ -7,12 +7,14 @@ from skda.pretrained.encoder import FrozenEncoder, TokenStates
 from skda.pretrained.exported import Exported
 from skda.pretrained.network import Network
 from skda.pretrained.pieces import Pieces, Windows
+from skda.pretrained.standardize import Axes
 from skda.pretrained.subwords import Subwords
 
 __all__ = [
     "ENGLISH",
     "MULTILINGUAL",
     "POOLINGS",
+    "Axes",
     "Checkpoint",
     "Exported",
     "FrozenEncoder",

@@ -49,7 +49,7 @@ class ScaledClassifier(DecisionMixin, SoftmaxClassifier):
         self.vector_coef_ = None
         if isinstance(X, EncodedTexts):
             dense = DenseRegression(X, rows)
-            self.vector_coef_ = self.vector_weight * dense.for_target(dense.fit(rows))
+            self.vector_coef_ = self.vector_weight * dense.for_raw_vectors(dense.fit(rows))
         return self
 
     def _checked(self, X: Any) -> sparse.csr_matrix:

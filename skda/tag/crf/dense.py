@@ -7,11 +7,10 @@ from scipy import sparse
 
 from skda._threads import even_ranges
 from skda.corpus import Corpus
-from skda.pretrained import FrozenEncoder, TokenStates
+from skda.pretrained import Axes, FrozenEncoder, TokenStates
 from skda.tag.crf.likelihood import NegativeLogLikelihood
 
 _ROWS_AT_ONCE = 2048
-_MOST_SAMPLED = 4000
 _STATES_AT_ONCE = 50_000
 
 
@@ -34,26 +33,12 @@ def token_scores(
 
 
 class DenseFeatures:
-    """States that are standardised, scaled to a mean length, and turned to their principal axes.
-
-    The turn changes neither the loss nor the L2 penalty, but lets a diagonal precondition them.
-    All three steps are applied to the weights, so the states are never copied.
-    """
+    """States and their axes, which are applied to the weights so that no state is copied."""
 
     def __init__(self, states: TokenStates, length: float) -> None:
         self.vectors, self.words = states
-        n_tokens = len(self.vectors if self.words is None else self.words)
-        tokens = np.arange(0, n_tokens, n_tokens // _MOST_SAMPLED + 1)
-        sample = self.vectors[tokens if self.words is None else self.words[tokens]].astype(float)
-        centre, variances = sample.mean(axis=0), sample.var(axis=0)
-        # A few tokens can agree in a channel by chance.
-        variances += (variances.mean() + np.mean(sample**2) * 1e-3 + 1e-12) / len(sample)
-        scales = length / np.sqrt(variances * len(variances))
-        sample = (sample - centre) * scales
-        spreads, axes = np.linalg.eigh(sample.T @ sample / len(sample))
-        basis = scales[:, None] * axes
-        self.basis = np.vstack([basis, -centre @ basis]).astype(np.float32)
-        self.spreads = np.maximum(spreads, 0)
+        rows = np.arange(len(self.vectors)) if self.words is None else self.words
+        self.basis, self.spreads = Axes.of(self.vectors, rows, length)
 
     def curvature(self, tag_totals: np.ndarray) -> np.ndarray:
         """A guess at the Hessian's diagonal, as for the other attributes, from the tags' counts."""

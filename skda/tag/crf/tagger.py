@@ -32,6 +32,7 @@ from skda.tag.features.attributes import AttributeIndex
 from skda.tag.features.container import SentenceFeatures
 
 _COUNT_FOR_EVERY_TAG = {False: np.inf, "frequent": 10, True: 0}
+_STATE_LENGTH, _EMBEDDING_LENGTH = 10.0, 6.0
 
 
 class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
@@ -61,9 +62,10 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
         ``"frequent"`` gives them to attributes that occur ten times or more.
     all_possible_transitions : bool, default=True
         Likewise for pairs of tags.
-    state_length : float, default=5.0
+    state_length : float or "auto", default="auto"
         Where the features have an encoder, its states are standardised and scaled to this
-        length. The longer they are, the less their weights are penalised.
+        length. The longer they are, the less their weights are penalised. ``"auto"`` is 10, or 6
+        for a table of embeddings alone.
     warm_start : bool, default=False
         Whether ``fit`` starts from the weights of the last one, matched by name.
     algorithm_params : dict, default=None
@@ -111,7 +113,7 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
         margin: float = 0.0,
         all_possible_states: bool | str = False,
         all_possible_transitions: bool = True,
-        state_length: float = 5.0,
+        state_length: float | str = "auto",
         warm_start: bool = False,
         algorithm_params: dict | None = None,
         n_jobs: int | None = None,
@@ -254,8 +256,9 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
         return dict(zip(keys, cells.data.tolist(), strict=True))
 
     def _check_parameters(self) -> None:
-        numbers = {"c1": self.c1, "c2": self.c2, "margin": self.margin, "tol": self.tol or 0}
-        numbers["state_length"] = self.state_length
+        numbers: dict = {"c1": self.c1, "c2": self.c2, "margin": self.margin, "tol": self.tol or 0}
+        if self.state_length != "auto":
+            numbers["state_length"] = self.state_length
         for name, value in numbers.items():
             check_finite(value, name)
         check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
@@ -269,7 +272,9 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
     def _dense_features(self, features: SentenceFeatures) -> DenseFeatures | None:
         if features.encoder is None or not self.state_length:
             return None
-        return DenseFeatures(features.encoder.token_states(features.corpus), self.state_length)
+        usual = _STATE_LENGTH if features.encoder.layers_ else _EMBEDDING_LENGTH
+        length = usual if isinstance(self.state_length, str) else self.state_length
+        return DenseFeatures(features.encoder.token_states(features.corpus), length)
 
     def _matrix(self, features: SentenceFeatures) -> AttributeMatrix:
         matrix, text = self.attributes_.matrix(features), features.corpus
