@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from sklearn.base import clone
-
 import skda  # its names load on use, so a classifier does not wait for the taggers' imports
 from skda.domains import DomainPipeline
 
@@ -147,10 +145,6 @@ def make_tagger(
 
 
 def _frozen(encoder: Any, layers: int | None, n_jobs: int | None) -> Any:
-    if encoder is None:
-        if layers is not None:
-            raise ValueError('encoder_layers needs an encoder. Add encoder="auto", or name one.')
-        return None
-    frozen = clone(encoder) if hasattr(encoder, "get_params") else skda.FrozenEncoder(encoder)
-    given = {"layers": layers, "n_jobs": n_jobs}
-    return frozen.set_params(**{name: value for name, value in given.items() if value is not None})
+    if encoder is None and layers is not None:
+        raise ValueError('encoder_layers needs an encoder. Add encoder="auto", or name one.')
+    return None if encoder is None else skda.FrozenEncoder.of(encoder, layers=layers, n_jobs=n_jobs)

@@ -116,6 +116,7 @@ def align(
     help="The tagged sentences that MODEL learned from, which can make the result better.",
 )
 @options.unlabeled
+@options.encoder
 @click.option(
     "--tagged-output",
     type=options.FILE,
@@ -137,6 +138,8 @@ def project(
     links: str | None,
     labeled: str | None,
     unlabeled: Sequence[str],
+    encoder: str | None,
+    encoder_layers: int | None,
     tagged_output: str | None,
     output: str,
     seed: int,
@@ -147,6 +150,8 @@ def project(
     check_outputs([output, tagged_output], inputs)
     from sklearn.frozen import FrozenEstimator
 
+    if encoder is None and encoder_layers is not None:
+        raise click.UsageError("--encoder-layers needs --encoder.")
     reader = Reader(**reading)
     source_tagger, source_tokenizer = load_tagger(model)
     is_split = reader.tokenized or links is not None
@@ -164,6 +169,8 @@ def project(
     tagger = skda.ProjectionTagger(
         FrozenEstimator(quickened(source_tagger, pairs.source)), random_state=seed
     )
+    if encoder is not None:
+        tagger.set_params(encoder=skda.FrozenEncoder(encoder, encoder_layers))
     note("Projecting")
     with working_on(target_text), _naming_lines(links or target_text, lines):
         tagger.fit(pairs, links=given, unlabeled=raw or None, labeled=examples)

@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags, check_scalar
 
 from skda._checks import check_fitted
@@ -102,6 +102,12 @@ class FrozenEncoder(DomainAwareMixin, TransformerMixin, BaseEstimator):
         self.whole_texts = whole_texts
         self.precision = precision
         self.n_jobs = n_jobs
+
+    @classmethod
+    def of(cls, encoder: Any, **settings: Any) -> "FrozenEncoder":
+        """An unfitted one from a name, a folder or another, with the settings that are not None."""
+        frozen = clone(encoder) if isinstance(encoder, cls) else cls(encoder)
+        return frozen.set_params(**{k: value for k, value in settings.items() if value is not None})
 
     def fit(self, X: Any, y: Any = None, sample_domain: Any = None) -> "FrozenEncoder":
         """Choose and load the encoder for some texts, or for a ``Corpus`` of token lists."""

@@ -14,10 +14,12 @@ from skda.corpus import (
     Corpus,
     find_spans,
     rewrite_tags,
+    sample_rows,
     span_positions,
     write_spans,
 )
 from skda.domains import TARGET, fit_inner
+from skda.pretrained import MULTILINGUAL, FrozenEncoder
 from skda.project import casing
 from skda.project.base import CrossLanguageTagger
 from skda.project.bitext import Bitext, read_bitext
@@ -32,6 +34,7 @@ from skda.words import WordVectors, clusters_to_suit
 Tagged = tuple[Corpus, Corpus]
 _SHARED_NAMES = 0.25
 _MOST_RESTYLED = 0.2
+_ENCODED_SHARE = 8
 
 
 class ProjectionTagger(CrossLanguageTagger):
@@ -56,6 +59,10 @@ class ProjectionTagger(CrossLanguageTagger):
     learner : tagger, default=None
         Takes the place of that CRF and its features: any tagger of token lists that accepts
         unknown tags, such as ``neural.EncoderTagger``.
+    encoder : str, path-like or FrozenEncoder, default=None
+        A multilingual encoder, or "auto", whose states are features of the CRF too. It then
+        learns from ``labeled`` as it is, and from an eighth of ``max_tokens`` each of the pairs
+        and of the raw text, since encoding is slow.
     self_training : bool or "auto", default="auto"
         Whether to learn from raw target text too, beyond its clusters. For spans, where the two
         languages spell names alike, the source tagger tags its word-for-word translation.
@@ -104,6 +111,7 @@ class ProjectionTagger(CrossLanguageTagger):
         denoiser: Any = "auto",
         crf: Any = None,
         learner: Any = None,
+        encoder: Any = None,
         self_training: bool | str = "auto",
         max_tokens: int = 400_000,
         random_state: Any = 0,
@@ -115,6 +123,7 @@ class ProjectionTagger(CrossLanguageTagger):
         self.denoiser = denoiser
         self.crf = crf
         self.learner = learner
+        self.encoder = encoder
         self.self_training = self_training
         self.max_tokens = max_tokens
         self.random_state = random_state
@@ -155,11 +164,14 @@ class ProjectionTagger(CrossLanguageTagger):
         clusters = fit_representation(
             self.clusters or projection_clusters(text), text, hide_rare=True
         )
-        self.features_ = _features_for(bitext, FrozenEstimator(clusters), rng).fit(text)
+        features = _features_for(bitext, FrozenEstimator(clusters), rng)
+        self.features_ = features.set_params(encoder=self._multilingual_encoder()).fit(text)
 
         tags = _project(bitext)
         surface = Surface.learn(target, tags, raw)
         self.surface_ = surface.summary()
+        if self.encoder is not None:
+            return self._fit_with_encoder(bitext, tags, surface, rng)
 
         can_gloss = bitext.scheme is not None and _spell_names_alike(bitext)
         uses_raw = bool(self.self_training) and len(raw.ids) > 0
@@ -195,6 +207,29 @@ class ProjectionTagger(CrossLanguageTagger):
         if not hasattr(self, "learner_"):
             return super().predict_marginals(X)
         return self.learner_.predict_marginals(X)
+
+    def _multilingual_encoder(self) -> FrozenEncoder | None:
+        if self.encoder is None:
+            return None
+        encoder = FrozenEncoder.of(self.encoder, n_jobs=self.n_jobs)
+        return encoder.set_params(model=MULTILINGUAL) if encoder.model == "auto" else encoder
+
+    def _fit_with_encoder(
+        self, bitext: Bitext, tags: Corpus, surface: Surface, rng: np.random.RandomState
+    ) -> "ProjectionTagger":
+        """The encoder reads both languages, so nothing needs translating word for word."""
+        tags, n_tokens = self._denoise(bitext, tags, None)[0], self.max_tokens // _ENCODED_SHARE
+        parts = [most_telling(bitext.target, tags, n_tokens, rng)]
+        if bitext.labels.words:
+            parts.append(most_telling(bitext.labeled, bitext.labels, self.max_tokens // 2, rng))
+        parts = [surface.rewrite(*part, rng, copies=1)[:2] for part in parts]
+        self._learn(bitext, parts, rng)
+        if self.self_training and len(bitext.raw.ids):
+            raw = bitext.raw
+            raw = raw[sample_rows(np.arange(len(raw)), raw.lengths, n_tokens, rng)].compact()
+            self._learn(bitext, [*parts, (raw, self._own_tags(raw))], rng)
+        self._projected = bitext.target, tags
+        return self
 
     def _best_tags(self, text: Corpus, fixed_tags: Corpus | None = None) -> Corpus:
         if not hasattr(self, "learner_"):
@@ -238,6 +273,8 @@ class ProjectionTagger(CrossLanguageTagger):
         check_scalar(self.max_tokens, "max_tokens", Integral, min_val=1)
         if self.learner is not None and self.crf is not None:
             raise ValueError("A learner takes the place of crf. Give only one of them.")
+        if self.learner is not None and self.encoder is not None:
+            raise ValueError("The encoder is for the CRF. With a learner, give it to the learner.")
         if self.denoiser not in ("auto", None) and not isinstance(self.denoiser, NgramDenoiser):
             raise ValueError(
                 f'denoiser must be "auto", None or an NgramDenoiser, not {self.denoiser!r}.'
