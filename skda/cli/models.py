@@ -27,10 +27,21 @@ def seeded(model: Any, seed: int) -> Any:
 
 def save_model(model: Any, path: str, tokenizer: Any = None) -> None:
     """Save a model, behind the tokeniser that its raw text must go through if it is a tagger."""
+    if (encoder := _encoder_in(model)) is not None:
+        note(f"The encoder is {encoder.name_}, with {encoder.layers_} of its layers")
     if tokenizer is not None:
         model = skda.DomainPipeline([("tokenizer", tokenizer), ("tagger", model)])
     skda.save(model, path)
     note(f"Saved {'the model' if path == '-' else display_name(path)}")
+
+
+def _encoder_in(model: Any) -> Any:
+    """The fitted ``FrozenEncoder`` that a model predicts with, if any."""
+    if model is None or hasattr(model, "layers_"):
+        return model
+    parts = [step for _, step in getattr(model, "steps", ())]
+    parts += [vars(model).get(name) for name in ("encoder_", "estimator_", "tagger_", "features_")]
+    return next(filter(None, map(_encoder_in, parts)), None)
 
 
 def load_model(path: str) -> tuple[Any, Any]:

@@ -210,8 +210,8 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
         self.coef_ = _moved(self.coef_, own, len(self.attributes_)) + added
         self.transitions_ = self.transitions_ + columns @ other.transitions_ @ columns.T * factor
         if other.state_coef_ is not None:
-            own = 0 if self.state_coef_ is None else self.state_coef_
-            self.state_coef_ = own + other.state_coef_ @ columns.T * factor
+            added = other.state_coef_ @ columns.T * factor
+            self.state_coef_ = added if self.state_coef_ is None else self.state_coef_ + added
         self._clear_caches()
         return self
 
