@@ -1,129 +1,240 @@
-"""How far the report's label-free accuracy estimate is from the truth.
+"""How far the report's label-free estimates are from the truth, and how often its ranges hold it.
 
-``--update`` writes the errors to the file from which reports take their intervals.
+Each family of corpora is judged with constants that were fitted on the others. ``--update`` writes
+the constants of all families, and these errors, to the file that reports read.
 """
 
 import json
 import sys
-from collections.abc import Iterator
-from itertools import permutations
+from collections.abc import Iterator, Sequence
+from copy import copy
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import skda.report
+from experiments.estimate_pairs import CLASSES, LABELS, TAGGERS, Pair, corpora
 from experiments.harness import cached, each, launch, print_table
-from skda.io import datasets
-from skda.report.shift import prepare_study
+from experiments.reviews import adapt
+from experiments.tasks import SCORECARD, baseline
+from skda.metrics import Outcomes, label_scores, macro_f1, micro_accuracy, micro_f1
+from skda.report import findings
+from skda.report.distance import Distance, measure_distance
+from skda.report.estimate import Outlook, Signs, signs
+from skda.report.studies.inputs import Labeled, prepare_study
 
 _COVERAGE = 0.9
-_TAGGED_SENTENCES = 3000
-# The pairs on which the estimator was chosen.
-_DEVELOPMENT = {
-    *("books to kitchen", "dvd to books", "electronics to dvd", "kitchen to electronics"),
-    *("ewt to tweebank", "conll2003 to europarl-ner", "gum news to voyage"),
-}
-_TAGGER_PAIRS = {
-    "ewt to tweebank": (("ewt", "train"), ("tweebank", "dev")),
-    "tweebank to ewt": (("tweebank", "train"), ("ewt", "test")),
-    "ewt to en_pud": (("ewt", "train"), ("ud-en_pud", "test")),
-    "conll2000 to ritter": (("conll2000", "train"), ("ritter", "train")),
-    "conll2000 to ewt": (("conll2000", "train"), ("ewt", "test", "xpos")),
-    "conll2003 to europarl-ner": (("conll2003", "train"), ("europarl-ner", "en")),
-    "conll2003 to scitech": (("conll2003", "train"), ("scitech", "test")),
-    "conll2003 to wikigold": (("conll2003", "train"), ("wikigold", "all")),
-    "gum news to voyage": (("gum", "news"), ("gum", "voyage")),
-    "gum interview to whow": (("gum", "interview"), ("gum", "whow")),
-}
+_FEWEST_CASES = 10  # of a class, for its real F1 to mean something
+_SCALES = np.arange(0, 0.8, 0.001)
+_TUNING_ROWS, _TUNED_PAIRS = 200, 8
+FIGURES = ("accuracy", "f1", "class_f1")
 
 
 class Trial(NamedTuple):
-    truth: float
-    estimate: float
-    source_accuracy: float
-    spread: float
-    mix_error: float
+    """All that is needed of one model on one pair; trying another estimate costs no fit."""
+
+    pair: Pair
+    labels: list[str]
+    outlook: Outlook
+    distance: Distance
+    class_mix: list
+    outcomes: tuple[Outcomes, Outcomes]
+    chances: np.ndarray | None
+    is_default: bool = True
 
 
-def _corpora(pair: str) -> tuple[tuple, list, tuple]:
-    """The labelled source, the raw target, and labelled target text for the truth."""
-    if pair in _TAGGER_PAIRS:
-        (X, y), test = (datasets.load_tagged(*corpus) for corpus in _TAGGER_PAIRS[pair])
-        step = -(-len(X) // _TAGGED_SENTENCES)
-        return (X[::step], y[::step]), test[0], test
-    source, target = pair.split(" to ")
-    if source in datasets.AMAZON_DOMAINS:
-        raw = datasets.load_amazon_unlabeled(target)
-        return datasets.load_amazon(source), raw, datasets.load_amazon(target)
-    test = datasets.load_smp2020(target, "test")
-    return datasets.load_smp2020(source, "train" if source == "virus" else "test"), test[0], test
+def _other_models(source: Any, target: Any) -> dict[str, Any]:
+    """The labelled target rows stay in the target, as they do in a user's file."""
+    labeled = type(source)(target.texts[:100], target.labels[:100])
+    return {
+        "a linear SVM with no adaptation": baseline().fit(*source),
+        "with 100 target labels": adapt(skda.make_classifier(), source, target[0][100:], labeled),
+    }
 
 
 @cached
-def trial(pair: str) -> Trial:
-    source, raw, (texts, labels) = _corpora(pair)
-    study, _ = prepare_study(source, raw, None, seed=0)
-    predictions = study.predictions
-    truth = skda.report.evaluate(labels, study.model.predict(texts), n_resamples=1)["accuracy"]
-    mix_error = np.nan
-    if pair not in _TAGGER_PAIRS:
-        shares = [labels.count(label) / len(labels) for label in predictions.labels]
-        mix_error = np.abs(predictions.judged.mean(axis=0) - shares).sum() / 2
-    estimate = float(predictions.chances.mean())
-    return Trial(truth, estimate, study.source_accuracy(), predictions.spread, float(mix_error))
+def trials(pair: Pair) -> dict[str, Trial]:
+    """Of the default model and, on the scorecard's pairs, of other kinds."""
+    source, target = corpora(pair)
+    study: Any = prepare_study(Labeled.of(source, "source"), target[0], None, seed=0)[0]
+    distance, studies = measure_distance(study.counts, 0), {"default": study}
+    if pair[1:] in [(*listed, "") for listed in SCORECARD]:
+        for name, model in _other_models(source, target).items():
+            studies[name] = other = copy(study)
+            other.labels = list(dict.fromkeys([*study.labels, *model.classes_]))
+            other.model, other.judged = model, other.judge(other.target)
+            other.chosen = other.coded(model, other.target)
+    gold, found = Labeled.of(target, "target"), {}
+    for name, own in studies.items():
+        chances = own.chances(own.judged) if own.task == "classes" else None
+        outcomes = own.outcomes(gold.X, gold.labels())
+        found[name] = Trial(
+            pair, own.labels, own.outlook(), distance, own.class_mix(), outcomes, chances
+        )
+    return found
 
 
-def _rows(trials: dict[str, Trial]) -> Iterator[list]:
-    for pair, found in trials.items():
-        shares = [found.truth, found.estimate, found.estimate - found.truth]
-        shares += [found.source_accuracy - found.truth, found.mix_error]
-        name = pair + (" (development)" if pair in _DEVELOPMENT else "")
-        yield [name, *(None if np.isnan(share) else 100 * share for share in shares)]
+@cached
+def tuned_tagger_trial(pair: Pair) -> Trial:
+    """Of the default tagger with labels for some target sentences, which are then left out."""
+    source, (X, y) = corpora(pair)
+    given, (X, y) = (X[:_TUNING_ROWS], y[:_TUNING_ROWS]), (X[_TUNING_ROWS:], y[_TUNING_ROWS:])
+    model = adapt(skda.make_tagger(), source, X, given)  # type: ignore[arg-type]
+    study = prepare_study(Labeled.of(source, "source"), X, model, seed=0)[0]
+    found = study.outlook(), measure_distance(study.counts, 0), study.class_mix()
+    return Trial(pair, study.labels, *found, study.outcomes(X, y), None, study.is_default())
 
 
-def measure(job: str, pairs: list[str]) -> dict:
-    trials = dict(zip(pairs, each(trial, zip(pairs)), strict=True))
-    header = [
-        "pair",
-        "accuracy",
-        "estimate",
-        "error",
-        "source accuracy's error",
-        "class mix's error",
+class Figure(NamedTuple):
+    """A trial's estimates of one kind, beside the truths; NaN where there is none to speak of."""
+
+    signs: Signs
+    truth: np.ndarray
+
+    def coverage(self, optimism: float, scales: np.ndarray) -> np.ndarray:
+        _, low, high = self.signs.ranges(optimism, scales[:, None])
+        return ((low <= self.truth) & (self.truth <= high))[:, self.truth == self.truth].mean(1)
+
+
+def _figures(trial: Trial) -> dict[str, Figure]:
+    items, main = (outcomes.counts(0).sum(axis=0) for outcomes in trial.outcomes)
+    scores = label_scores(main)
+    f1 = np.where(scores["support"] >= _FEWEST_CASES, scores["f1"], np.nan)
+    by_label = dict(zip(trial.outcomes[1].labels, f1, strict=True))
+    truth = {
+        "accuracy": [micro_accuracy(items)],
+        "f1": [(micro_f1 if trial.pair.task in ("labels", "spans") else macro_f1)(main)],
+        "class_f1": [by_label.get(label, np.nan) for label in trial.labels],
+    }
+    given = trial.distance, trial.outcomes[0].n_rows, trial.is_default
+    found = signs(trial.outlook, trial.pair.task, *given)  # type: ignore[arg-type]
+    return {name: Figure(found[name], np.array(truth[name])) for name in FIGURES}
+
+
+def _fits(figures: Sequence[dict[str, Figure]]) -> dict[str, dict[str, float]]:
+    """The median optimism, and the least scale that holds for nine in ten, as in conformal sets."""
+    wanted, fits = min(_COVERAGE * (len(figures) + 1) / len(figures), 1), {}
+    for name in FIGURES:
+        known = [own[name] for own in figures if not np.isnan(own[name].truth).all()]
+        errors = [np.nanmean(own.signs.value - own.truth) for own in known]
+        shifts = np.array([np.mean(own.signs.shift[own.truth == own.truth]) for own in known])
+        optimism = _SCALES[np.abs(errors - _SCALES[:, None] * shifts).sum(axis=1).argmin()]
+        held = np.mean([figure.coverage(optimism, _SCALES) for figure in known], axis=0)
+        enough = min(_COVERAGE if name == "class_f1" else wanted, held.max())
+        scale = _SCALES[np.argmax(held >= enough - 1e-9)]
+        fits[name] = {"optimism": round(float(optimism), 3), "scale": round(float(scale), 3)}
+    return fits
+
+
+class Verdict(NamedTuple):
+    """An estimate with its range, and the truth."""
+
+    value: float
+    low: float
+    high: float
+    truth: float
+
+    @property
+    def holds(self) -> bool:
+        return self.low <= self.truth <= self.high
+
+
+def _verdicts(trial: Trial, fits: dict[str, dict]) -> dict[str, list[Verdict]]:
+    """For each kind of figure; for the ``main`` one; and for that where the page ``can tell``."""
+    found = {}
+    for name, (own, truth) in _figures(trial).items():
+        found[name] = list(map(Verdict, *own.ranges(**fits[name]), truth))
+    task: Any = trial.pair.task
+    if (main := findings.main_score(task, trial.class_mix)) == "rare_class_f1":
+        rare = trial.labels.index(str(findings.rare_class(task, trial.class_mix)))
+        found[main] = [found["class_f1"][rare]]
+    found["main"] = found[main]
+    can_tell = findings.can_tell(findings.Score(*found[main][0][:3]), trial.distance)
+    found["can tell"] = found[main] if can_tell else []
+    found["shifted"] = found["accuracy"] * (trial.pair.variant != "no shift")
+    found["alike"] = found["accuracy"] * (trial.pair.variant == "no shift")
+    return {name: [v for v in own if v.truth == v.truth] for name, own in found.items()}
+
+
+def _held_out(judged: list[Trial], fitted: list[Trial]) -> list[dict[str, list[Verdict]]]:
+    figures = [(trial.pair.group, _figures(trial)) for trial in fitted]
+    fits = {
+        group: _fits([own for other, own in figures if other != group])
+        for group in {trial.pair.group for trial in judged}
+    }
+    return [_verdicts(trial, fits[trial.pair.group]) for trial in judged]
+
+
+def _summary(verdicts: list[dict[str, list[Verdict]]], name: str) -> list:
+    """How many pairs; then the coverage, width and error, as means over the pairs."""
+    rows = [
+        np.mean([(v.holds, v.high - v.low, abs(v.value - v.truth)) for v in own[name]], axis=0)
+        for own in verdicts
+        if own.get(name)
     ]
-    print_table(f"The default {job}", header, _rows(trials))
-    truth, estimate, source, spread, _ = np.array(list(trials.values())).T
-    errors = np.abs(estimate - truth)
-    ratios = errors / spread
+    return [len(rows), *((100 * np.mean(rows, axis=0)).tolist() if rows else [None] * 3)]
 
-    def reach(ratios: np.ndarray) -> float:
-        return float(np.quantile(ratios, _COVERAGE, method="higher"))
 
-    covered = sum(ratio <= reach(np.delete(ratios, at)) for at, ratio in enumerate(ratios))
-    unseen = [pair not in _DEVELOPMENT for pair in pairs]
-    print(
-        f"\nMean absolute error {100 * errors.mean():.2f}, or {100 * errors[unseen].mean():.2f} "
-        "without the development pairs; the source accuracy's is "
-        f"{100 * abs(source - truth).mean():.2f}.\n"
-        f"Intervals reach {100 * reach(ratios) * spread.mean():.2f} each way on average. Drawn "
-        f"from the other pairs, they hold the truth for {covered} of {len(pairs)}."
-    )
+_SHOWN = {
+    "accuracy": "accuracy",
+    "shifted": "accuracy, shifted pairs",
+    "alike": "accuracy, no shift",
+    "f1": "F1",
+    "class_f1": "each label's F1",
+    "main": "the main score",
+    "can tell": "the main score, where the page can tell",
+}
+_HEADER = ["pairs", "holds the truth, %", "mean width", "mean error"]
+
+
+def _pair_rows(judged: list[Trial], verdicts: list[dict]) -> Iterator[list]:
+    for trial, own in zip(judged, verdicts, strict=True):
+        cells = [
+            "{:.0f}; {:.0f} ({:.0f} to {:.0f}){}".format(
+                *(100 * np.array([v.truth, *v[:3]])), "" if v.holds else " missed"
+            )
+            for v in (*own["accuracy"], *own["main"])
+        ]
+        yield [trial.pair.name, *cells, "yes" if own["can tell"] else "no"]
+
+
+def measure(task: str, judged: list[Trial], fitted: list[Trial]) -> dict:
+    verdicts = _held_out(judged, fitted)
+    header = ["pair", "accuracy: truth; estimate", "main score", "can tell"]
+    print_table(f"Pairs: {task}", header, _pair_rows(judged, verdicts))
+    rows = ([shown, *_summary(verdicts, name)] for name, shown in _SHOWN.items())
+    print_table(f"Summary: {task}", ["figure", *_HEADER], rows)
+    _, coverage, _, error = _summary(verdicts, "main")
     return {
-        "pairs": len(pairs),
-        "mean_error": round(float(errors.mean()), 4),
-        "error_per_spread": round(reach(ratios), 3),
+        "pairs": len(judged),
+        "families": len({trial.pair.group for trial in judged}),
+        "coverage": round(coverage / 100, 3),
+        "mean_error": round(error / 100, 3),
+        "accuracy_error": round(_summary(verdicts, "accuracy")[-1] / 100, 3),
+        "fits": _fits(list(map(_figures, fitted))),
     }
 
 
 def main() -> None:
-    domains = [*permutations(datasets.AMAZON_DOMAINS, 2), *permutations(("usual", "virus"))]
-    errors = {
-        "classifier": measure(
-            "classifier", [f"{source} to {target}" for source, target in domains]
-        ),
-        "tagger": measure("tagger", list(_TAGGER_PAIRS)),
-    }
+    found = each(trials, zip(CLASSES + LABELS + TAGGERS))
+    tasks = ("classes", "labels", "tags", "spans")
+    default = {t: [own["default"] for own in found if own["default"].pair.task == t] for t in tasks}
+    # Two families of multi-label tasks are too few to fit on, and each label is a binary task.
+    fitted = default | {"labels": default["classes"] + default["labels"]}
+    errors = {task: measure(task, default[task], fitted[task]) for task in tasks}
+    rows = []
+    for kind in found[0]:
+        judged = [own[kind] for own in found if len(own) > 1]
+        rows.append([kind, *_summary(_held_out(judged, default["classes"]), "accuracy")])
+    shifted = [pair for pair in TAGGERS if pair.task == "spans"][:_TUNED_PAIRS]
+    verdicts = _held_out(each(tuned_tagger_trial, zip(shifted)), default["spans"])
+    rows.append([f"span F1, a tagger with {_TUNING_ROWS} target labels", *_summary(verdicts, "f1")])
+    print_table(
+        "Other models: classifiers' accuracy on the scorecard, and a tagger",
+        ["model", *_HEADER],
+        rows,
+    )
     if "--update" in sys.argv[1:]:
         path = Path(skda.report.__file__).with_name("estimate_errors.json")
         path.write_text(json.dumps(errors, indent=2) + "\n", encoding="utf-8")

@@ -15,6 +15,7 @@ from skda.domains import effective_sample_size
 
 _WORDS_SHOWN = 15
 _ROWS_TO_SEPARATE = 3000
+_FOREIGN_WORDS = 0.6
 
 
 class WordCounts(NamedTuple):
@@ -23,6 +24,11 @@ class WordCounts(NamedTuple):
     words: np.ndarray
     source: sparse.csr_matrix
     target: sparse.csr_matrix
+
+    def checked(self) -> "WordCounts":
+        if not (self.source.nnz and self.target.nnz):
+            raise ValueError("A report needs words in both the labelled and the unlabelled texts.")
+        return self
 
 
 class ShiftedWord(NamedTuple):
@@ -60,6 +66,11 @@ class Distance:
     source_words: list[ShiftedWord]
     weights: np.ndarray
     effective_sample_size: float
+
+    @property
+    def looks_foreign(self) -> bool:
+        """Whether so many target words are unknown that the language seems to differ."""
+        return self.unknown_tokens > max(_FOREIGN_WORDS, 2 * self.unknown_in_source)
 
 
 def column_totals(counts: sparse.csr_matrix) -> np.ndarray:

@@ -1,40 +1,53 @@
 """The shift report."""
 
-from collections.abc import Iterator
-from itertools import islice
+import json
+import re
 from typing import Any
 
-import numpy as np
-from sklearn.feature_extraction.text import TfidfTransformer
-
-from skda.corpus import object_array
-from skda.domains import check_same_length, has_label, is_tag_list, label_array
-from skda.io import FilePath, write_text
-from skda.report.classifiers import ClassifierStudy
+from skda.io import FilePath, InputError, suffix_of, write_text
+from skda.labeling import select_for_labeling
 from skda.report.distance import measure_distance
-from skda.report.estimate import estimate_accuracy
-from skda.report.findings import ClassShare, Findings, LabelingCandidate
+from skda.report.estimate import estimate_scores, measured_errors
+from skda.report.findings import Estimate, Findings, LabelingCandidate, TrackRecord
 from skda.report.page import render_body, render_page
-from skda.report.study import Study
-from skda.report.taggers import TaggerStudy
+from skda.report.plain_data import plain_data
+from skda.report.sample import measure
+from skda.report.studies.inputs import Labeled, checked_sample, prepare_study
+from skda.report.wording import cautions, verdict
 
-_FEWEST_ROWS = 10
 _WORDS_SHOWN = 15
-_CANDIDATES = 2000
-_TOO_SIMILAR = 0.5
+_NAMES_A_FORMAT = re.compile(r"\.[a-z][a-z0-9]{0,7}")  # which a date or a random ending does not
+
+
+def check_report_name(path: FilePath) -> None:
+    """Refuse a name that promises neither a page nor JSON."""
+    suffix = suffix_of(path)
+    if _NAMES_A_FORMAT.fullmatch(suffix) and suffix not in (".html", ".htm", ".json"):
+        raise InputError(path, f"a report cannot be written as {suffix}. Use .html or .json.")
 
 
 class ShiftReport(Findings):
     """The figures that :func:`shift_report` found. A notebook shows it as a page.
 
+    A score is ``(value, low, high)``, from 0 to 1.
+
     Attributes
     ----------
+    task : {"classes", "labels", "tags", "spans"}
+    estimated : Scores
+        ``accuracy``, ``f1`` and ``classes``, from the raw text alone. The ranges are meant to
+        hold the truth nine times in ten.
+    can_tell : bool
+        Whether the range of the ``main_score`` is narrow enough to act on.
+    track_record : TrackRecord
+        How such ranges did on public corpora, and whether with this kind of model.
+    measured : Measured or None
+        From the sample: ``scores`` with 95% intervals, and ``gains`` over a plain model.
+    adapting : {"helped", "hurt", "unclear"} or None
     distance : Distance
         ``separability``, ``unknown_tokens``, ``target_words``, ``weights`` and more.
-    estimate : Estimate
-        The model's ``accuracy`` on the target, from ``low`` to ``high``.
-    source_accuracy : float
-        That of a plain model on held-out source rows.
+    source_accuracy, source_f1 : float
+        Those of a plain model on held-out source rows.
     class_mix : list of (label, source, target)
     changed : float
         The share of the target that the model labels otherwise than the plain one.
@@ -43,70 +56,62 @@ class ShiftReport(Findings):
         ``row`` is a place in ``unlabeled``.
     """
 
+    @property
+    def estimate(self) -> Estimate:
+        """The estimated ``accuracy``, from ``low`` to ``high``, and its usual error."""
+        errors = measured_errors(self.task)
+        return Estimate(*self.estimated.accuracy, errors["accuracy_error"], errors["pairs"])
+
+    def summary(self) -> str:
+        """The verdict and any cautions, as the page opens with them."""
+        return " ".join([*verdict(self), *cautions(self)])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The findings as plain data, in the shape of the JSON file."""
+        return plain_data(self)
+
     def to_html(self) -> str:
         """One self-contained page."""
         return render_page(self)
 
     def save(self, path: FilePath) -> None:
-        """Write the page, atomically."""
+        """Write the page or, under a name that ends in ``.json``, the data; atomically."""
+        check_report_name(path)
         with write_text(path) as file:
-            file.write(self.to_html())
+            if suffix_of(path) == ".json":
+                json.dump(self.to_dict(), file, ensure_ascii=False, allow_nan=False, indent=1)
+                file.write("\n")
+            else:
+                file.write(self.to_html())
 
     def _repr_html_(self) -> str:
         return str(render_body(self))
 
 
-def prepare_study(source: tuple, unlabeled: Any, model: Any, seed: int) -> tuple[Study, np.ndarray]:
-    """The study of a model that suits the labels, and the target rows that it looks at."""
-    if not (isinstance(source, tuple | list) and len(source) == 2):
-        raise ValueError("source must be a pair: (texts, labels) or (sentences, tags).")
-    labels = label_array(source[1]).astype(object)
-    check_same_length(source[0], labels)
-    known = has_label(labels)
-    X, y = object_array(list(source[0]))[known], labels[known]
-    if isinstance(unlabeled, str) or hasattr(unlabeled, "columns"):
-        raise ValueError("unlabeled must be a list or a column of texts, or of token lists.")
-    target = object_array(list(unlabeled))
-    filled = np.flatnonzero([hasattr(row, "__len__") and len(row) > 0 for row in target])
-    if min(len(y), len(filled)) < _FEWEST_ROWS:
-        raise ValueError(
-            f"A report needs at least {_FEWEST_ROWS} labelled and {_FEWEST_ROWS} unlabelled "
-            f"texts, but there are {len(y)} and {len(filled)}."
-        )
-    kind = TaggerStudy if is_tag_list(y[0]) else ClassifierStudy
-    if model is None:
-        model = kind.train(X, y, target[filled], seed)
-    rng = np.random.default_rng(seed)
-    kept, rows = (np.sort(rng.permutation(r)[: kind.most_rows]) for r in (len(y), filled))
-    return kind(X[kept], y[kept], target[rows], model, seed), rows
-
-
-def _worth_labelling(study: Study) -> Iterator[int]:
-    """Target rows from the most doubtful down, without those that resemble an earlier one."""
-    uncertainty = study.uncertainty()
-    order = np.argsort(-uncertainty, kind="stable")[:_CANDIDATES]
-    vectors = TfidfTransformer().fit_transform(study.counts.target)[order]
-    wanted = np.diff(vectors.indptr) > 0
-    for at, row in enumerate(order.tolist()):
-        if wanted[at]:
-            yield row
-            wanted &= (vectors @ vectors[at].T).toarray()[:, 0] < _TOO_SIMILAR
-
-
 def shift_report(
-    source: tuple, unlabeled: Any, model: Any = None, *, n_to_label: int = 20, random_state: int = 0
+    source: tuple,
+    unlabeled: Any,
+    model: Any = None,
+    *,
+    sample: tuple | None = None,
+    n_to_label: int = 20,
+    random_state: int = 0,
 ) -> ShiftReport:
     """Describe how a target differs from the source, and how well a model will do there.
 
     Parameters
     ----------
     source : (texts, labels) or (sentences, tags)
-        Rows whose label is ``None`` are left out.
+        Rows whose label is ``None`` are left out. For several labels a row, give a matrix of
+        0 and 1, or a set for each row.
     unlabeled : sequence of texts or of token lists
         The target.
     model : fitted classifier or tagger, default=None
         One that learned from this source. By default ``make_classifier()`` or ``make_tagger()``
         is fitted.
+    sample : pair like ``source``, optional
+        Labelled target rows, drawn at random, whose labels the model has not learned from. They
+        give its real scores, and tell whether adapting helped.
     n_to_label : int, default=20
         How many target texts to suggest for labelling.
     random_state : int, default=0
@@ -122,23 +127,32 @@ def shift_report(
     >>> report.estimate.low <= report.estimate.accuracy <= report.estimate.high
     True
     """
-    study, rows = prepare_study(source, unlabeled, model, random_state)
-    if not (study.counts.source.nnz and study.counts.target.nnz):
-        raise ValueError("A report needs words in both the labelled and the unlabelled texts.")
-    predictions, counts = study.predictions, study.label_counts
-    shares = zip(predictions.labels, predictions.judged.mean(axis=0).tolist(), strict=True)
-    doubtful = islice(_worth_labelling(study), n_to_label)
+    labeled = Labeled.of(source, "source")
+    tested = None if sample is None else checked_sample(sample, labeled)
+    # A plain model of only part of the source would make adapting seem to help.
+    study, rows = prepare_study(labeled, unlabeled, model, random_state, tested is not None)
+    measured = None if tested is None else measure(study, tested, random_state)
+    distance, errors = measure_distance(study.counts, random_state), measured_errors(study.task)
+    record = (errors[name] for name in ("pairs", "families", "coverage", "mean_error"))
+    done = None if tested is None else tested.X
+    chosen = select_for_labeling(
+        study.model, study.target, n_to_label, labeled=done, random_state=random_state
+    )
+    on_source, is_default = study.source_scores(), study.is_default()
     return ShiftReport(
-        is_tagging=study.job == "tagger",
+        task=study.task,
         n_source=study.counts.source.shape[0],
         n_target=len(rows),
-        distance=measure_distance(study.counts, random_state),
-        estimate=estimate_accuracy(predictions, len(rows), study.job),
-        source_accuracy=study.source_accuracy(),
-        class_mix=[
-            ClassShare(name, counts[name] / counts.total(), share) for name, share in shares
-        ],
-        changed=float(np.mean(predictions.chosen != predictions.plain)),
+        distance=distance,
+        estimated=estimate_scores(
+            study.outlook(), study.task, study.labels, distance, len(rows), is_default
+        ),
+        track_record=TrackRecord._make([*record, is_default]),
+        measured=measured,
+        source_accuracy=on_source["accuracy"],
+        source_f1=on_source["f1"],
+        class_mix=study.class_mix(),
+        changed=study.changed(),
         lessons=study.changed_words(_WORDS_SHOWN),
-        to_label=[LabelingCandidate(int(rows[row]), *study.describe(row)) for row in doubtful],
+        to_label=[LabelingCandidate(int(rows[row]), *study.describe(row)) for row in chosen],
     )

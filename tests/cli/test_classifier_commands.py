@@ -157,7 +157,8 @@ def test_several_labels_a_row(run, file, tmp_path):
     assert (result["accuracy"], result["f1"]) == pytest.approx((2 / 3, 0.8))
     assert "micro F1" in run("evaluate", model, test).stdout
     report = ["report", labeled, "data/kitchen.txt", "--model", model, "-o", tmp_path / "a.html"]
-    assert "this model is multi-label" in run(*report, status=2).stderr
+    run(*report)
+    assert "micro F1" in (tmp_path / "a.html").read_text("utf-8")
     with pytest.raises(ValueError, match="multi-label"):
         shift_report(read_labeled("data/books.csv"), ["late parcel"] * 50, skda.load(model))
 

@@ -15,7 +15,10 @@ from skda.cli import main
 from skda.io import read_conll, read_lines
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
-SEEN = ["cat", "dog", "horse", "pig", "lion", "deer"], ["car", "bus", "train", "van", "ship", "plane"]
+SEEN = (
+    ["cat", "dog", "horse", "pig", "lion", "deer"],
+    ["car", "bus", "train", "van", "ship", "plane"],
+)
 UNSEEN = ["rabbit", "cow", "sheep", "monkey", "wolf"], ["truck", "boat", "taxi", "ferry", "jeep"]
 
 

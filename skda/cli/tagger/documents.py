@@ -23,34 +23,34 @@ def tag_documents(
     return with_spans(documents, recognizer.entities_in(documents))
 
 
-class _Sentences:
+class Sentences:
     """An export's annotated documents as tagged sentences, and raw text split likewise."""
 
-    def __init__(self, labels: Labels, raw: list[str], recognizer: Any, tokenizer: Any) -> None:
+    def __init__(self, labels: Labels, raw: list[str], splitter: Any, tokenizer: Any) -> None:
         from skda.entities import Splitter, with_spans
 
         pairs = list(zip(*labels.documents(), strict=True))
         self.numbers = [at for at, (_, row) in enumerate(pairs) if row is not None]
         self.texts, self.spans = map(list, zip(*pairs, strict=True))
         texts, spans = map(list, zip(*(pairs[at] for at in self.numbers), strict=True))
-        splitter = recognizer.splitter_ if recognizer else Splitter.to_suit(texts, spans, tokenizer)
+        self.splitter = splitter = splitter or Splitter.to_suit(texts, spans, tokenizer)
         self.documents, self.tags, _ = with_spans(splitter.split(texts), spans)
         self.labeled = list(self.documents.sentences), list(self.tags)
-        self.raw = list(splitter.split(raw).sentences)
+        self._raw = splitter.split(raw)
+        self.raw = list(self._raw.sentences)
 
-
-def study_inputs(labels: Labels, raw: list[str], tagger: Any, tokenizer: Any) -> tuple:
-    """What a shift report takes: tagged sentences, the target's sentences, and their tagger."""
-    recognizer = getattr(tagger, "recognizer", None)
-    sentences = _Sentences(labels, raw, recognizer, tokenizer)
-    return sentences.labeled, sentences.raw, recognizer.tagger_ if recognizer else tagger
+    def as_written(self, row: int) -> str:
+        """One of the raw sentences, with its own spacing."""
+        first, end = self._raw.sentences.offsets[row : row + 2]
+        text, tokens = self._raw.texts[int(self._raw.documents_at(first))], self._raw.tokens
+        return text[tokens.starts[first] : tokens.ends[end - 1]]
 
 
 def denoise_documents(labels: Labels, raw: list[str], denoiser: Any, output: str) -> list[list]:
     """Write the documents with mended spans. Returns a row for each change."""
     from skda.corpus import character_spans, encode_tags
 
-    given = _Sentences(labels, raw, None, None)
+    given = Sentences(labels, raw, None, None)
     (X, y), documents = given.labeled, given.documents
     with working_on(labels.path):
         denoiser.fit(X + given.raw, y + [None] * len(given.raw))

@@ -4,6 +4,9 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
 
+_LONGEST_TEXT = 400
+_LONGEST_WORD = 24
+
 
 class Markup(str):
     """Text that is HTML already."""
@@ -36,3 +39,9 @@ def bar(share: float, kind: str, label: str) -> Markup:
     """A bar that fills some share of its cell, and a label after it."""
     filled = element("span", class_=f"bar {kind}", style=f"width:{75 * share:.1f}%")
     return element("div", filled, element("span", label), class_="bar-row")
+
+
+def users_text(text: str) -> Markup:
+    """A user's text, cut to fit, and kept from turning its neighbours right to left."""
+    shown = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT].rstrip() + "…"
+    return element("bdi", shown, class_="long" if len(text) > _LONGEST_WORD else "short")

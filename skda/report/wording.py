@@ -1,0 +1,84 @@
+"""What a report concludes, in words that the page and the command share."""
+
+from skda.report.findings import Findings, Score
+
+_LONGEST_LABEL = 40
+
+
+def percent(share: float, digits: int = 0) -> str:
+    return f"{100 * share:.{digits}f}%"
+
+
+def span(score: Score) -> str:
+    return f"{percent(score.low)} to {percent(score.high)}"
+
+
+def score_name(found: Findings, score: str) -> str:
+    """What ``accuracy``, ``f1`` or ``rare_class_f1`` is called in this task."""
+    if score == "rare_class_f1":
+        # Isolated, so that a label which runs right to left leaves the figures after it alone.
+        label = str(found.rare_class)[:_LONGEST_LABEL]
+        return f"F1 on “{label if label.isascii() else chr(0x2068) + label + chr(0x2069)}”"
+    if score == "f1":
+        return {"labels": "micro F1", "spans": "span F1"}.get(found.task, "macro F1")
+    names = {"classes": "accuracy", "labels": "exact match"}
+    return names.get(found.task, "token accuracy")
+
+
+def verdict(found: Findings) -> tuple[str, str]:
+    """The first thing that a reader should know, and the figures behind it."""
+    name, estimate = score_name(found, found.main_score), found.main(found.estimated)
+    if found.measured:
+        return _measured(found, name, found.main(found.measured.scores), found.measured.n_rows)
+    if found.can_tell:
+        more = "That is an estimate from raw text. Only labels can show whether adapting helped."
+        return f"The model's {name} on the target is probably {span(estimate)}.", more
+    reason = f"Its {name} could be anywhere from {span(estimate)}."
+    if found.distance.looks_foreign:
+        reason = "Most of the target's words are unknown, as if it were in another language."
+    return "The raw text cannot tell how well the model does. Label a sample.", reason
+
+
+def _measured(found: Findings, name: str, score: Score, n_rows: int) -> tuple[str, str]:
+    first = f"On {n_rows:,} labelled target {found.unit}, the model's {name} is "
+    first += f"{percent(score.value)} ({span(score)})."
+    if score == (0, 0, 1):
+        first = f"The sample is too small to show the model's {name}: it has no such case."
+    assert found.gain is not None
+    plain, difference, low, high, p_value = found.gain
+    opening = {"helped": "Adapting helped", "hurt": "Adapting did harm"}.get(
+        str(found.adapting), "The sample cannot show whether adapting helped"
+    )
+    compared = score_name(found, "accuracy" if found.main_score == "accuracy" else "f1")
+    chance = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
+    return first, (
+        f"{opening}: {compared} is {percent(plain + difference)}, against {percent(plain)} for the "
+        f"default model trained on the source alone ({100 * low:+.1f} to {100 * high:+.1f} points, "
+        f"{chance})."
+    )
+
+
+def cautions(found: Findings) -> list[str]:
+    """Reasons to doubt the verdict."""
+    if found.measured is None:
+        if found.track_record.is_for_this_model:
+            return []
+        return [
+            "These ranges were calibrated on skda's default model with no target labels, and this "
+            "is another kind. One that knows more, from labels or an encoder, may beat them."
+        ]
+    told, scores = [], found.measured.scores
+    if not found.measured.looks_random:
+        told.append(
+            "The sample is easier or harder than a random one would be, so its figures may not "
+            "hold for the whole target."
+        )
+    if scores.accuracy.low > found.estimated.accuracy.high:
+        told.append(
+            "The sample scores far above the estimate from raw text. If the model learned from "
+            "these labels, the figures mean nothing."
+        )
+    is_mean = found.task == "classes" and found.main_score == "f1"
+    if is_mean and found.measured.n_rows < 3 * len(found.class_mix):
+        told.append("With under 3 texts a class, macro F1 and its interval are not to be trusted.")
+    return told
