@@ -97,7 +97,7 @@ def _tagged_task(name: str) -> tuple[Any, tuple, tuple, Callable]:
 
 
 @cached
-def tagger_scores(name: str) -> list[dict[str, float]]:
+def tagger_scores(name: str, seeds: range) -> list[dict[str, float]]:
     """For each seed, nine tenths of the pool are chosen from."""
     model, source, pool, scorer = _tagged_task(name)
     lengths = np.array([len(row.split() if isinstance(row, str) else row) for row in pool[0]])
@@ -108,7 +108,7 @@ def tagger_scores(name: str) -> list[dict[str, float]]:
             return adapt(clone(model), source, pool[0], given)
 
     first, runs = fit([]), []
-    for seed in SEEDS:
+    for seed in seeds:
         order = np.random.default_rng(seed).permutation(len(lengths))[: 9 * len(lengths) // 10]
         chosen = order[skda.select_for_labeling(first, take_rows(pool[0], order), 100)]
         ways = {"random": order, "chosen": chosen}
@@ -151,7 +151,7 @@ def texts() -> dict[str, dict]:
 
 def sentences() -> dict[str, dict]:
     names = [*TAGGED, DRUGS]
-    results = list(map(_means, each(tagger_scores, [[name] for name in names])))
+    results = list(map(_means, each(tagger_scores, [(name, SEEDS) for name in names])))
     columns = {"none": "No labels", "random 100": "Random", "chosen 100": "Chosen"}
     columns |= {"as many words": "Random, as many words", "rows": "Rows that takes"}
     _show("Span F1 with 100 target rows", names, results, columns)

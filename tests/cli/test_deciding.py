@@ -68,6 +68,7 @@ def test_classes_can_be_mapped_and_ignored(run, classifier, noisy, file):
         scores(run, classifier, noisy, *given) for given in ([], ["--ignore", "negative"])
     )
     assert part["accuracy"] == whole["per_class"]["positive"]["recall"]
+    assert list(part["per_class"]) == ["positive"]
     assert "'tipo'" in run("evaluate", classifier, noisy, "--ignore", "tipo", status=2).stderr
     assert "OLD=NEW" in run("evaluate", classifier, noisy, "--map", "positive", status=2).stderr
 

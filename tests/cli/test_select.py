@@ -207,6 +207,15 @@ def test_spans_count_as_far_as_the_last_correction(run, request, file, tmp_path,
         assert "NEW" in run(*train, "-o", tmp_path / "m.skda").stderr
 
 
+@pytest.mark.parametrize("form", ["conll", "conllu", "csv"])
+def test_a_tables_other_cells_go_above_its_tokens(run, tagger, file, tmp_path, form):
+    pool = file("pool.csv", 'order no,text,note,empty\n007,Ana left Lima,"a,\nb",\n')
+    run("select", tagger, pool, "-o", out := tmp_path / f"out.{form}")
+    assert "# order_no = 007" in out.read_text() and "# note = a, b" in out.read_text()
+    out.write_text(re.sub("# skda.*\n", "", out.read_text()))
+    assert read_conll(out)[0] == [["Ana", "left", "Lima"]]
+
+
 def test_a_row_without_its_mark_is_checked(run, tagger, file):
     text = run("select", tagger, "data/chat.txt", "-n", 3).stdout
     start = text.rindex(f"# {GUESS_KEY}")
@@ -280,3 +289,16 @@ def test_each_batch_is_another_target(run, file, tmp_path):
             "train", "tagger", "--target", first, "--target", second, "--method", "crf", "-o", model
         )
         assert {name[-3:] for name in skda.load(model).classes_} >= {"ONE", "TWO"}
+
+
+def test_marks_survive_a_spreadsheets_spaces_and_moved_columns(run, tagger, file, tmp_path):
+    labels = file("a.csv", 'text,label\nit broke,"a,b"\nit leaks, ? \nit is fine,？\n')
+    assert read_labeled(labels, multi_label=True)[1] == [["a", "b"], None, None]
+    rows = csv.reader(
+        run(
+            "select", tagger, file("p.txt", "Ana Vidal left"), "--format", "csv"
+        ).stdout.splitlines()
+    )
+    moved = "".join(f"{tag}, {token}\n" for token, tag in rows)
+    with pytest.raises(InputError, match="only the model's guesses"):
+        read_conll(file("b.csv", moved))

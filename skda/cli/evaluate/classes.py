@@ -37,9 +37,7 @@ def score_classes(
             for side in (truth, *guesses)
         ]
     else:
-        # To predict an ignored class for another's row is still wrong.
-        names = {label: relabeling.renamed(label) for label in set(chain(*guesses))}
-        sides = [list(map(relabeling.name, truth)), *(list(map(names.get, y)) for y in guesses)]
+        sides = [list(map(relabeling.name, side)) for side in (truth, *guesses)]
     if chances is not None:
         settings["probabilities"] = _by_label(models[0].model, chances, relabeling)
         # As predict --min-confidence sees it, which knows of no merged classes.
@@ -57,6 +55,7 @@ def score_classes(
                     default=1,
                 )
                 label, guess = Labels(sorted(label)), Labels(sorted(guess))
+            guess = guesses[0][at] if guess is None else guess  # an ignored class
             yield [documents.lines[at], texts[at], label, guess, sure and round(float(sure), 4)]
 
     header = ["line", "text", "label", "prediction", "confidence"]
@@ -68,8 +67,8 @@ def _by_label(model: Any, chances: Any, relabeling: Relabeling) -> dict:
     import numpy as np
 
     has_sets, columns = is_multi_label(model), dict[str, Any]()
-    rename, merge = (relabeling.name, np.maximum) if has_sets else (relabeling.renamed, np.add)
+    merge = np.maximum if has_sets else np.add
     for label, column in zip(tags_of(model), chances.T, strict=True):
-        if (name := rename(label)) is not None:
+        if (name := relabeling.name(label)) is not None:
             columns[name] = merge(columns.get(name, 0), column)
     return columns

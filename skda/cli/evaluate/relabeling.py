@@ -48,20 +48,18 @@ class Relabeling:
         text = str(label)
         return text if text in self._known else self._spelling.get(label_key(text), text)
 
-    def renamed(self, label: Any) -> str:
-        """A label's new name, even if it is ignored."""
-        return self._renamed.get(self._spelt(label), self._spelt(label))
-
     def _name(self, label: Any) -> str | None:
         if label is None or self._spelt(label) in self._ignored:
             return None
-        return None if self.renamed(label) in self._ignored else self.renamed(label)
+        name = self._renamed.get(self._spelt(label), self._spelt(label))
+        return None if name in self._ignored else name
 
     def _tag(self, tag: str | None) -> str | None:
         """A span tag with its type renamed; ``O`` if that is ignored."""
         if tag is None or not (kind := type_of(tag)):
             return tag and tag.upper()
-        return "O" if self.name(kind) in (None, "O") else tag.removesuffix(kind) + self.name(kind)  # type: ignore[operator]
+        name = self.name(kind) or "O"
+        return "O" if name == "O" else tag.removesuffix(kind) + name
 
 
 def type_of(tag: str) -> str:

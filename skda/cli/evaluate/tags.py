@@ -96,9 +96,8 @@ def _score_tokens(
 
     X, y = labels.sentences()
     relabeling.prepare(set(chain.from_iterable(y)) - {None}, _model_tags(models), "labels", _HINT)
-    truth, guesses = [list(map(relabeling.name, row)) for row in y], _predictions(models, X)
-    names = {tag: relabeling.renamed(tag) for tag in set(chain(*chain(*guesses)))}
-    guesses = [[list(map(names.get, row)) for row in side] for side in guesses]
+    sides = y, *_predictions(models, X)
+    truth, *guesses = ([list(map(relabeling.name, row)) for row in side] for side in sides)
     errors = (
         [number, at + 1, words[at], tag, guess, " ".join(words[max(at - 8, 0) : at + 9])]
         for number, (words, *tags) in enumerate(zip(X, truth, guesses[0], strict=True), 1)

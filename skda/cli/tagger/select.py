@@ -1,5 +1,6 @@
 """``skda select`` with a tagger. Its guesses stand in place, each row's with their checksum."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, chain
@@ -28,6 +29,7 @@ from skda.io import (
     Row,
     Source,
     Table,
+    as_text,
     clean_text,
     format_sentence,
     guess_mark,
@@ -106,8 +108,8 @@ def select_sentences(
         pairs = zip(rows, zip(*columns.values(), strict=True), strict=True)
         write_extended(output, form, table, list(columns), pairs)
     else:
-        _write_columns(output, form, tagged, tagger)
-    return len(chosen), _ADVICE
+        _write_columns(output, form, tagged, tagger, annotated_documents(table, [(rows, tagged)]))
+    return len(chosen), "Submit each task that you check." if form == "label-studio" else _ADVICE
 
 
 def _default_form(documents: Pool, form: str | None, of_documents: bool, spans: bool) -> str:
@@ -182,16 +184,19 @@ def _write_text(output: str, pieces: Iterator[str]) -> None:
         out.writelines(pieces)
 
 
-def _write_columns(output: str, form: str, tagged: Any, tagger: Any) -> None:
+def _write_columns(output: str, form: str, tagged: Any, tagger: Any, documents: Iterator) -> None:
     """A token a line or a row, since spans cannot be corrected in one cell."""
     tokens, tags = tagged.documents.tokens.corpus, tagged.tag_lists()
+    notes = [list(_notes(document.fields)) for document in documents]
     if form == "conllu" or hasattr(tagger, "recognizer"):
+        notes = [notes[row] for row in tagged.documents.sentence_documents()]
         tags = list(tagged.tags)
         tokens = type(tokens)(tokens.words, tokens.ids, tagged.tags.offsets)
+    comments = [[_comment(own), *others] for own, others in zip(tags, notes, strict=True)]
     if form in ("csv", "xlsx"):
         rows = chain.from_iterable(
-            [[_comment(own), None], *zip(words, own, strict=True), [None, None]]
-            for words, own in zip(tokens, tags, strict=True)
+            [*([line, None] for line in top), *zip(words, own, strict=True), [None, None]]
+            for top, words, own in zip(comments, tokens, tags, strict=True)
         )
         write_table(output, form, ["token", "tag"], rows)
         return
@@ -199,8 +204,15 @@ def _write_columns(output: str, form: str, tagged: Any, tagger: Any) -> None:
         sentences = conllu_sentences([([], tagged)], tagger)
     else:
         sentences = map(format_sentence, tokens, tags)
-    pairs = zip(tags, sentences, strict=True)
-    _write_text(output, (f"{_comment(own)}\n{lines}" for own, lines in pairs))
+    pairs = zip(comments, sentences, strict=True)
+    _write_text(output, ("\n".join([*top, lines]) for top, lines in pairs))
+
+
+def _notes(fields: dict) -> Iterator[str]:
+    """A row's other cells as comments, each on one line."""
+    for key, value in fields.items():
+        name = re.sub(r"\W+", "_", key) or "_"
+        yield f"# {name} = {' '.join(as_text(value).split())}".rstrip()
 
 
 def _guess_columns(tagged: Any, has_spans: bool) -> dict[str, Sequence]:

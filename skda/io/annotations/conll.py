@@ -24,7 +24,7 @@ from skda.io.text.labels import check_spellings, common_tag_spellings, stray_tag
 from skda.io.text.source import Source
 
 _TOKEN_ID = re.compile(r"\d+(?:[-.]\d+)?")
-_METADATA = re.compile(r"# ?\w[\w .-]* =(?: .*)?")
+_METADATA = re.compile(r"# ?\w[\w .-]* =(?:\s.*)?")
 _GUESS = re.compile(rf"#\s*{GUESS_KEY}\s*=\s*(\S*)")
 _TOKEN_OF, _TAG_OF = itemgetter(0), itemgetter(1)
 
@@ -60,7 +60,7 @@ class ConllFile(ConllColumns):
     def _parse_line(self, line: str) -> tuple[str, str | None] | None:
         """A line's token and tag, or None for a line that has no token."""
         cells = self.cells(line)
-        if cells[0] == "-DOCSTART-":
+        if cells[0] == "-DOCSTART-" or (GUESS_KEY in line and _GUESS.search(line)):
             return None
         if line[0] == "#" and (
             self.numbered
@@ -131,7 +131,7 @@ class ConllFile(ConllColumns):
 
 
 def _guess_mark(block: Block) -> str | None:
-    return next((found[1] for found in map(_GUESS.match, block.lines) if found), None)
+    return next((found[1] for found in map(_GUESS.search, block.lines) if found), None)
 
 
 def split_at_documents(block: Block, entries: list) -> list[list[tuple[str, str | None]]]:

@@ -108,7 +108,8 @@ def read_labels(
 ) -> list:
     """Each row's label, or if ``multi`` its list of them; None for an unlabelled row."""
     if multi:
-        cells = [None if cell == NOT_LABELED else cell for cell in cells]
+        unread = {cell for cell in set(cells) if _whole(cell) in ((NOT_LABELED,), ("？",))}
+        cells = [None if cell in unread else cell for cell in cells]
     written = Counter(cells)
     if multi:
         parts = parts_of(written)
