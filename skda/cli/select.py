@@ -1,6 +1,7 @@
 """``skda select``."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -9,6 +10,7 @@ import click
 
 import skda
 from skda.cli import options
+from skda.cli.classifier.predict import is_multi_label
 from skda.cli.classifier.select import select_texts
 from skda.cli.console import note, working_on
 from skda.cli.models import load_model
@@ -18,9 +20,12 @@ from skda.io import (
     ANNOTATION_FORMS,
     OUTPUT_FORMS,
     InputError,
+    UncheckedError,
     check_outputs,
     display_name,
     form_of_name,
+    read_annotated,
+    read_labeled,
     warn,
 )
 
@@ -75,11 +80,12 @@ def select(
     in POOL are skipped.
     """
     check_outputs([None if output_form == "brat" else output], [model, pool, *labeled, *skip])
-    if output != "-" and os.path.isfile(output) and os.path.getsize(output):
-        problem = "it exists, and may hold somebody's labels. Choose another name, or delete it."
-        raise InputError(output, problem)
     reader = Reader(**reading)
     predictor, tokenizer = load_model(model)
+    exists = output != "-" and os.path.isfile(output) and os.path.getsize(output)
+    if exists and not _is_untouched(output, predictor, tokenizer is None):
+        problem = "it exists, and may hold somebody's labels. Choose another name, or delete it."
+        raise InputError(output, problem)
     choose = partial(_choose, pool, n, random=random, random_state=seed)
     write = select_texts if tokenizer is None else partial(select_sentences, tokenizer=tokenizer)
     with working_on(model):
@@ -95,6 +101,19 @@ def select(
     then = "to skda evaluate, and never to train" if random else "to skda train as --target"
     place = "" if output == "-" else f" to {display_name(output)}"
     note(f"Wrote {count:,} rows{place}. {advice} Then give the file {then}.")
+
+
+def _is_untouched(path: str, model: Any, is_classifier: bool) -> bool:
+    """Whether a file is an earlier selection in which nobody has labelled anything."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            if not is_classifier:
+                read_annotated(path)
+                return False
+            labels = read_labeled(path, multi_label=is_multi_label(model))[1]
+    except InputError as error:
+        return isinstance(error, UncheckedError)
+    return all(label is None for label in labels)
 
 
 def _choose(

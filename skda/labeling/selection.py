@@ -1,6 +1,7 @@
 """The rows most worth labelling, for any classifier, tagger or recogniser."""
 
 from collections.abc import Hashable, Iterator
+from math import ceil
 from numbers import Integral
 from typing import Any
 
@@ -10,6 +11,7 @@ from sklearn.base import is_classifier
 from sklearn.utils import check_random_state, check_scalar
 
 from skda._blas import one_blas_thread
+from skda.corpus import is_missing
 from skda.domains import concatenate_rows, count_rows, plain_column, take_rows
 from skda.io import clean_text
 from skda.labeling import coverage, facility_location
@@ -71,14 +73,14 @@ def select_for_labeling(
     )
     seen = {"", *(_key(rows, at) for rows in (labeled, skip) for at in range(count_rows(rows)))}
     method = facility_location if is_classifier(model) else coverage
-    n_batches = -(-n // method.BATCH)
-    wanted = n if random else n_batches * method.CANDIDATES
+    wanted = n if random else ceil(n / method.BATCH) * method.CANDIDATES
     candidates = np.fromiter(_open_rows(X, seen, wanted, not random, rng), int)
     if random or not len(candidates):
         return candidates
     n, chosen = min(n, len(candidates)), np.zeros(0, int)
+    n_batches = ceil(n / method.BATCH)
     # Each batch has candidates of its own, so that time grows no faster than n.
-    for batch in range(min(n_batches, n)):
+    for batch in range(n_batches):
         own, size = candidates[batch::n_batches], len(range(batch, n, n_batches))
         done = concatenate_rows([labeled, take_rows(X, chosen)])
         done = take_rows(done, rng.permutation(count_rows(done))[: method.CANDIDATES])
@@ -113,7 +115,7 @@ def _key(X: Any, at: int) -> Hashable:
         cells = slice(*X.indptr[at : at + 2])
         return X.indices[cells].tobytes(), X.data[cells].tobytes()
     row = X.iloc[at] if hasattr(X, "iloc") else X[at]
-    if row is None or isinstance(row, float):
+    if is_missing(row):
         return ""
     if isinstance(row, str) or all(isinstance(token, str) for token in row):
         return "".join(clean_text(row if isinstance(row, str) else "".join(row)).split())

@@ -149,11 +149,14 @@ def test_mistakes(run, classifier, pool, tmp_path):
     assert "already reads" in run("select", classifier, pool, "-o", pool, status=2).stderr
 
 
-def test_a_file_with_labels_in_it_is_not_overwritten(run, classifier, pool, tmp_path):
-    run("select", classifier, pool, "-o", out := tmp_path / "out.csv")
-    out.write_text(work := out.read_text() + "labelled by now")
-    assert "exists" in run("select", classifier, pool, "-o", out, status=2).stderr
-    assert out.read_text() == work
+@pytest.mark.parametrize("kind", ["classifier", "tagger"])
+def test_a_file_is_replaced_only_until_it_has_labels(run, request, pool, tmp_path, kind):
+    command = "select", request.getfixturevalue(kind), pool, "-o", (out := tmp_path / "out.csv")
+    run(*command, "-n", 2)
+    run(*command, "-n", 3)
+    out.write_text(work := re.sub("(?m)^([^#].*),O?$", r"\1,B-NEW", out.read_text(), count=1))
+    assert "exists" in run(*command, status=2).stderr
+    assert out.read_text() == work and "B-NEW" in work
 
 
 def retype(path, row):

@@ -104,10 +104,10 @@ def test_the_pool_is_transformed_once():
     assert calls == [4, 60]
 
 
-@pytest.mark.parametrize("n", [0, 1, 3, 301, 1000])
+@pytest.mark.parametrize("n", [0, 1, 3, 301, 10**9])
 def test_it_gives_distinct_open_rows_until_they_run_out(classifier, n):
     texts = list(dict.fromkeys(topical([100] * 4)[0]))
-    pool = [*texts, *(f" {text}\n" for text in texts[:50]), "", " ", None]
+    pool = [*texts, *(f" {text}\n" for text in texts[:50]), "", " ", None, pd.NA, np.nan]
     chosen = select_for_labeling(classifier, pool, n, labeled=texts[:10])
     found = {pool[at].strip() for at in chosen}
     assert len(found) == len(chosen) == min(n, len(texts) - 10) and found <= set(texts[10:])
