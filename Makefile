@@ -5,7 +5,8 @@ RUN = $(VENV)/bin/python -m
 INSTALL = $(RUN) pip install --quiet $(CONSTRAINTS) --editable
 EXPERIMENTS = amazon robustness ablation hard_cases review_shifts \
 	tuning taggers documents segmentation genres projection noisy estimate \
-	twitter crossdomain encoders export pooling privacy cost decoding
+	twitter crossdomain encoders export frozen_taggers frozen_classifiers \
+	privacy cost decoding
 
 .PHONY: help demo test lint docs package oldest experiments benchmark $(EXPERIMENTS)
 
@@ -65,7 +66,8 @@ twitter: ## Gui et al.'s adversarial tagger on tweets and chat, with its ablatio
 crossdomain: ## Jia et al.'s tagger on biomedical text and technology news
 encoders: ## The pretrained encoders, each beside itself without adaptation
 export: ## A fine-tuned tagger on torch, and on onnxruntime in float32 and int8
-pooling: ## A frozen sentence encoder with and without its own prompt and pooling
+frozen_taggers: ## make_tagger(encoder=...) with few labels, on benchmarks and in a new language
+frozen_classifiers: ## make_classifier(encoder=...) on the scorecard and on Amazon reviews
 privacy: ## What keeping rare text out of model files costs the default tagger
 cost: ## Each method's accuracy against its time to fit and to predict
 $(EXPERIMENTS): $(VENV)/extras

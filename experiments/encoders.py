@@ -18,7 +18,7 @@ from skda.domains.rows import has_label
 from skda.neural import EncoderClassifier, EncoderTagger
 from skda.pretrained import ENGLISH, MULTILINGUAL
 
-TUNED, FROZEN = ("not adapted", "adapted"), ("frozen, not adapted", "frozen")
+TUNED = ("not adapted", "adapted")
 BEST_PUBLISHED = {
     "Ritter": 93.4,
     "Tweebank": 95.8,
@@ -29,12 +29,11 @@ BEST_PUBLISHED = {
     "Dutch": 82.9,
 }
 CROSS_LINGUAL = ("Spanish", "Dutch")
-SENTENCE_ENCODER = "intfloat/e5-small-v2"
 _MOST_TAUGHT_FROM = 150_000  # raw sentences
 
 
 def in_form(model: Any, form: str) -> Any:
-    return model.set_params(frozen=form in FROZEN, masked_lm="not adapted" not in form)
+    return model.set_params(masked_lm=form == "adapted")
 
 
 def tagger(name: str, form: str) -> EncoderTagger:
@@ -42,8 +41,7 @@ def tagger(name: str, form: str) -> EncoderTagger:
 
 
 def classifier(form: str) -> EncoderClassifier:
-    model = SENTENCE_ENCODER if form in FROZEN else ENGLISH
-    return in_form(EncoderClassifier(model, prompt="", pooling=None), form)
+    return in_form(EncoderClassifier(ENGLISH), form)
 
 
 def fitted_tagger(name: str, form: str) -> EncoderTagger:
@@ -88,14 +86,14 @@ def classify(source: str, target: str | None, form: str) -> dict[str, Any]:
 
 
 def print_amazon() -> None:
-    cells = [(pair, form) for pair in PAIRS for form in TUNED + FROZEN]
+    cells = [(pair, form) for pair in PAIRS for form in TUNED]
     calls = [(a, None if "not adapted" in form else b, form) for (a, b), form in cells]
     each(classify, dict.fromkeys(calls))
     scores = [
         classify(*call)["scores"][pair[1]] for call, (pair, _) in zip(calls, cells, strict=True)
     ]
     rows = with_mean([pair_name(*pair) for pair in PAIRS], np.reshape(scores, (len(PAIRS), -1)))
-    print_table("Amazon accuracy", ["pair", *TUNED, *FROZEN], rows)
+    print_table("Amazon accuracy", ["pair", *TUNED], rows)
 
 
 def print_taggers(names: list[str]) -> None:

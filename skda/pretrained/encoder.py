@@ -172,7 +172,9 @@ class FrozenEncoder(DomainAwareMixin, TransformerMixin, BaseEstimator):
     def _pieces(self, X: Any) -> Pieces:
         check_fitted(self, "network_")
         texts, window = checked_texts(X), self.subwords_.window
-        if self.whole_texts or not self.layers_:
+        if not self.layers_:
+            return self.subwords_.of_spaced_texts(texts)
+        if self.whole_texts:
             return self.subwords_.of_texts(texts)
         ends = _ends(texts, _LETTERS_A_PIECE * window // 2)
         return self.subwords_.of_texts(ends).shortened(window)

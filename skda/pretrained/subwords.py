@@ -75,6 +75,13 @@ class Subwords(CachesMixin):
         """Rows of one unit each."""
         return Pieces.of(*self.split(texts), np.arange(len(texts) + 1))
 
+    def of_spaced_texts(self, texts: Sequence[str]) -> Pieces:
+        """As ``of_texts``, but each distinct word is split once, and white space is not read."""
+        text = Corpus.from_sentences([text.split() or [""] for text in texts])
+        pieces, offsets = self.split(text.words)
+        places, word_offsets = select_rows(offsets, text.ids)
+        return Pieces.of(pieces[places], word_offsets[text.offsets], np.arange(len(texts) + 1))
+
     def of_sentences(self, text: Corpus) -> Pieces:
         """Rows with a unit for each token. Each distinct word is split once."""
         pieces, offsets = self.split_words(text.words)
