@@ -9,7 +9,8 @@ from skda.pretrained import Axes
 
 _PENALTY = 0.25
 _MOST_STEPS = 15
-_SCORE_A_LOGIT = 0.3  # the terms' scores are near ±1 where they are sure
+# The terms' scores are near ±1 where they are sure. A table of embeddings adds less to them.
+_SCORE_A_LOGIT, _SCORE_A_TABLES_LOGIT = 0.3, 0.15
 
 
 class DenseRegression:
@@ -23,6 +24,7 @@ class DenseRegression:
         turned = vectors @ self.basis[:-1] + self.basis[-1]
         self.vectors = np.column_stack([turned, np.ones(len(used), dtype=np.float32)])
         self.spreads = np.append(spreads, 1)
+        self.say = _SCORE_A_LOGIT if X.encoder.layers_ else _SCORE_A_TABLES_LOGIT
 
     def fit(self, rows: Rows) -> np.ndarray:
         """Minimise Σ weight × −log p(class | vector) + penalty × |W|² / 2.
@@ -52,7 +54,7 @@ class DenseRegression:
         start = np.zeros((n_classes - first) * len(steps))
         options = {"maxiter": _MOST_STEPS, "ftol": 1e-4, "maxcor": 5}
         point = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
-        return (_SCORE_A_LOGIT * point.reshape(-1, len(steps)) * steps).T.astype(np.float32)
+        return (self.say * point.reshape(-1, len(steps)) * steps).T.astype(np.float32)
 
     def scores(self, coef: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Of some of its own rows."""
