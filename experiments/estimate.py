@@ -27,7 +27,7 @@ from skda.report.studies.inputs import Labeled, prepare_study
 _COVERAGE = 0.9
 _FEWEST_CASES = 10  # of a class, for its real F1 to mean something
 _SCALES = np.arange(0, 0.8, 0.001)
-_TUNING_ROWS, _TUNED_PAIRS = 200, 8
+_TUNING_ROWS, _TUNED_PAIRS = 200, 6
 FIGURES = ("accuracy", "f1", "class_f1")
 
 

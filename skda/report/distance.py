@@ -11,6 +11,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from skda.classify import density_ratio
+from skda.corpus import encode
 from skda.domains import effective_sample_size
 
 _WORDS_SHOWN = 15
@@ -48,7 +49,8 @@ class Distance:
     separability : float
         How often a classifier tells held-out source texts from target ones: 0.5 if alike.
     unknown_tokens, unknown_types : float
-        The share of the target's running words, and of its distinct ones, that the source lacks.
+        The share of the target's running words, and of its distinct ones, that the source lacks
+        in any letter case.
     unknown_in_source : float
         The share of running words to expect in new *source* text: those seen once (Good-Turing).
     target_words, source_words : list of ShiftedWord
@@ -98,11 +100,14 @@ def measure_distance(counts: WordCounts, seed: int) -> Distance:
             for at in best[scores[best] > 2]
         ]
 
+    # A word in capitals is no new word, and no sign of another language.
+    folded = encode(map(str.lower, counts.words))[1]
+    known, found = (np.bincount(folded, totals) for totals in (in_source, in_target))
     return Distance(
         separability=_separability(both, is_target, seed),
-        unknown_tokens=float(in_target[in_source == 0].sum() / in_target.sum()),
-        unknown_types=float(np.mean(in_source[in_target > 0] == 0)),
-        unknown_in_source=float(np.sum(in_source == 1) / in_source.sum()),
+        unknown_tokens=float(found[known == 0].sum() / found.sum()),
+        unknown_types=float(np.mean(known[found > 0] == 0)),
+        unknown_in_source=float(np.sum(known == 1) / known.sum()),
         target_words=most_typical(shift),
         source_words=most_typical(-shift),
         weights=weights,

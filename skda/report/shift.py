@@ -135,8 +135,10 @@ def shift_report(
     distance, errors = measure_distance(study.counts, random_state), measured_errors(study.task)
     record = (errors[name] for name in ("pairs", "families", "coverage", "mean_error"))
     done = None if tested is None else tested.X
+    # Of an object that is no estimator, select_for_labeling cannot tell the task.
+    chooser = study.model if hasattr(study.model, "__sklearn_tags__") else study.plain
     chosen = select_for_labeling(
-        study.model, study.target, n_to_label, labeled=done, random_state=random_state
+        chooser, study.target, n_to_label, labeled=done, random_state=random_state
     )
     on_source, is_default = study.source_scores(), study.is_default()
     return ShiftReport(

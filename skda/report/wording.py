@@ -3,6 +3,7 @@
 from skda.report.findings import Findings, Score
 
 _LONGEST_LABEL = 40
+_FAR_ABOVE = 0.1
 
 
 def percent(share: float, digits: int = 0) -> str:
@@ -51,10 +52,11 @@ def _measured(found: Findings, name: str, score: Score, n_rows: int) -> tuple[st
     )
     compared = score_name(found, "accuracy" if found.main_score == "accuracy" else "f1")
     chance = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
+    if compared != "macro F1":  # whose rare classes can set the interval at odds with the test
+        chance = f"a gain of {100 * low:+.1f} to {100 * high:+.1f} points, {chance}"
     return first, (
         f"{opening}: {compared} is {percent(plain + difference)}, against {percent(plain)} for the "
-        f"default model trained on the source alone ({100 * low:+.1f} to {100 * high:+.1f} points, "
-        f"{chance})."
+        f"default model trained on the source alone ({chance})."
     )
 
 
@@ -73,7 +75,7 @@ def cautions(found: Findings) -> list[str]:
             "The sample is easier or harder than a random one would be, so its figures may not "
             "hold for the whole target."
         )
-    if scores.accuracy.low > found.estimated.accuracy.high:
+    if scores.accuracy.low > found.estimated.accuracy.high + _FAR_ABOVE:
         told.append(
             "The sample scores far above the estimate from raw text. If the model learned from "
             "these labels, the figures mean nothing."

@@ -83,6 +83,19 @@ def test_the_estimate_follows_the_model(report, domains, model):
     assert "another kind" in constant.summary()
 
 
+def test_a_model_needs_only_predict(domains):
+    class Rule:
+        def predict(self, texts):
+            return ["good" if text.split()[0].endswith("1") else "bad" for text in texts]
+
+    source, (texts, labels) = domains
+    found = shift_report(source, texts[:100], Rule(), sample=(texts[:50], labels[:50]))
+    assert found.measured.scores.accuracy.value == np.mean(
+        np.equal(Rule().predict(texts), labels)[:50]
+    )
+    assert len(found.to_label) == 20
+
+
 def test_the_range_widens_with_each_sign_of_a_hard_shift(report):
     def bounds(separability=1.0, other_mix=0.9, conceded=0.9, n_rows=5000):
         now, moved, yielded = (Expected(a, np.ones(6)) for a in (0.9, other_mix, conceded))
@@ -223,6 +236,12 @@ def test_taggers():
     assert "span F1" in found.summary() and "accuracy" not in found.to_html()
 
 
+def test_a_target_in_capitals_is_not_taken_for_another_language():
+    X, y = read_conll("data/news.conll")
+    found = shift_report((X, y), [[word.upper() for word in words] for words in X])
+    assert found.distance.unknown_tokens == 0 and found.estimated.f1.high > 0.9
+
+
 def test_a_judge_that_is_sure_of_the_true_tags_expects_the_true_span_scores():
     X, y = read_conll("data/chat-test.conll")
     study = prepare_study(Labeled.of(read_conll("data/news.conll"), ""), X, None, 0)[0]
@@ -274,6 +293,7 @@ const page = this.contentDocument, all = (query) => [...page.querySelectorAll(qu
 document.body.textContent = JSON.stringify({
   ran: window.ran || all('script, img').length > 0,
   overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+  cut: all('.wide').filter((box) => box.scrollWidth > box.clientWidth).length,
   headings: all('h2').length,
   text: all('.to-label bdi')[0].textContent,
   bars: all('.mix .bar').map((bar) => bar.offsetWidth / bar.parentElement.offsetWidth),
@@ -293,4 +313,5 @@ def test_the_page_in_a_browser_as_narrow_as_a_phone(hostile, tmp_path):
     dom = subprocess.check_output([*command, (tmp_path / "frame.html").as_uri()], timeout=120)
     seen = json.loads(html.unescape(re.search("<body>(.*)</body>", dom.decode())[1]))
     assert (seen["ran"], seen["overflow"], seen["headings"], seen["text"]) == (False, 0, 7, MARKUP)
+    assert seen["cut"] == 0
     assert seen["bars"][3] == pytest.approx(3 * seen["bars"][2], rel=0.1)

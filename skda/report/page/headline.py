@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from skda.report.advice import SAMPLE_COMMANDS
 from skda.report.findings import Findings
-from skda.report.page.markup import Markup, element
+from skda.report.page.markup import Markup, command, element
 from skda.report.wording import cautions, percent, score_name, span, verdict
+
+_LARGE_MAJORITY = 0.8
 
 
 def headline(found: Findings) -> Iterator[Markup]:
@@ -15,7 +17,7 @@ def headline(found: Findings) -> Iterator[Markup]:
     told += [element("p", caution) for caution in cautions(found)]
     needs_labels = not (found.measured or found.can_tell)
     if needs_labels:
-        told += [element("code", command) for command in SAMPLE_COMMANDS]
+        told += map(command, SAMPLE_COMMANDS)
     is_doubtful = needs_labels or bool(cautions(found))
     yield element("div", *told, class_="verdict" + " doubtful" * is_doubtful)
     yield element("div", *_score_cards(found), *_distance_cards(found), class_="cards")
@@ -41,16 +43,16 @@ def _score_cards(found: Findings) -> Iterator[Markup]:
         else:
             label, figure = f"likely {label}", span(score)
             remark = f"best guess {percent(score.value)}" if found.can_tell else "with no labels"
-        if name == "accuracy" and found.rare_class is not None:
-            remark += f"; always giving the commonest class would get about {_majority(found)}"
+        if name == "accuracy" and (majority := _majority(found)) >= _LARGE_MAJORITY:
+            remark += f"; always giving the commonest class gets about {percent(majority)}"
         yield _card(label, figure, remark)
 
 
-def _majority(found: Findings) -> str:
+def _majority(found: Findings) -> float:
     if found.measured:
         most = max(each.n_true or 0 for each in found.measured.scores.classes)
-        return percent(most / found.measured.n_rows)
-    return percent(max(share.target for share in found.class_mix))
+        return most / found.measured.n_rows
+    return max(share.target for share in found.class_mix)
 
 
 def _distance_cards(found: Findings) -> Iterator[Markup]:
@@ -81,8 +83,9 @@ def _basis(found: Findings) -> str:
         )
     record = found.track_record
     return (
-        f"The ranges use no target label. On {record.n_pairs} pairs of public corpora, the first "
-        f"held the truth {percent(record.coverage)} of the time, and its best guess was off by "
+        "The ranges use no target label. The main one held the truth on "
+        f"{record.coverage * record.n_pairs:.0f} of {record.n_pairs} pairs of public corpora, and "
+        "its best guess was off by "
         f"{100 * record.mean_error:.0f} points on average. They cannot see classes that are new or "
         "mean something else in the target, and run low for a model that had target labels. "
         + source

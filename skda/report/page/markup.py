@@ -5,7 +5,7 @@ from html import escape
 from typing import Any
 
 _LONGEST_TEXT = 400
-_LONGEST_WORD = 24
+_LONGEST_WORD = 12
 
 
 class Markup(str):
@@ -33,6 +33,11 @@ def table(header: Sequence[str], rows: Iterable[Sequence], numeric: Sequence[int
     return element(
         "div", element("table", element("thead", line("th", header)), body), class_="wide"
     )
+
+
+def command(line: str) -> Markup:
+    """A command, which wraps between its words but not at an option's hyphens."""
+    return element("code", *(element("span", f"{word} ") for word in line.split()))
 
 
 def bar(share: float, kind: str, label: str) -> Markup:

@@ -5,7 +5,7 @@ import numpy as np
 from skda.report.advice import advise
 from skda.report.distance import ShiftedWord
 from skda.report.findings import ClassScores, Findings, Score
-from skda.report.page.markup import Markup, bar, element, table, users_text
+from skda.report.page.markup import Markup, bar, command, element, table, users_text
 from skda.report.wording import percent, span
 
 _LABELS_SHOWN, _RAREST_SHOWN = 25, 5
@@ -23,10 +23,7 @@ def _section(name: str, heading: str, about: str, *content: Markup) -> Markup:
 
 
 def _advice(found: Findings) -> Markup:
-    items = (
-        element("li", tip.reason, element("br"), element("code", tip.remedy))
-        for tip in advise(found)
-    )
+    items = (element("li", tip.reason, element("br"), command(tip.remedy)) for tip in advise(found))
     return element("section", element("h2", "What to try"), element("ol", *items), class_="advice")
 
 
@@ -36,7 +33,7 @@ def _classes(found: Findings) -> Markup:
     ranked = sorted(classes, key=lambda each: -max(each.n_true or 0, each.n_predicted))
     if found.measured:
         about = "On the sample, in percent, with 95% intervals."
-        header = ["In sample", "Precision", "Recall", "F1"]
+        header = ["Cases", "Precision", "Recall", "F1"]
     else:
         about = "Where each F1 probably lies. It is less certain than the figures above."
         header = ["Predicted", "Likely F1"]

@@ -6,7 +6,14 @@ import numpy as np
 from sklearn.base import is_classifier
 
 from skda.corpus import object_array
-from skda.domains import check_same_length, has_label, is_tag_list, label_array, plain_column
+from skda.domains import (
+    check_same_length,
+    class_labels,
+    has_label,
+    is_tag_list,
+    label_array,
+    plain_column,
+)
 from skda.report.studies.classifiers import ClassifierStudy
 from skda.report.studies.multi_label import Indicators, MultiLabelStudy
 from skda.report.studies.study import SampleError, Study
@@ -26,7 +33,8 @@ class Labeled(NamedTuple):
     def of(cls, pair: Any, name: str) -> "Labeled":
         if not (isinstance(pair, tuple | list) and len(pair) == 2):
             raise ValueError(f"{name} must be a pair: (texts, labels) or (sentences, tags).")
-        labels = label_array(pair[1]).astype(object)
+        is_column = getattr(pair[1], "shape", ())[1:] == (1,)
+        labels = (class_labels if is_column else label_array)(pair[1]).astype(object)
         check_same_length(pair[0], labels)
         known = has_label(labels)
         return cls(_rows(pair[0], name)[known], labels[known], getattr(pair[1], "columns", None))
@@ -82,6 +90,8 @@ def prepare_study(
         y, *names = y
     if kind is TaggerStudy and any(isinstance(row, str) for row in target[filled]):
         raise ValueError("For a tagger, unlabeled must hold token lists. Use skda.Tokenizer.")
+    if kind is not TaggerStudy and not all(isinstance(row, str) for row in target[filled]):
+        raise ValueError("For a classifier, unlabeled must hold strings, not token lists.")
     if model is None:
         model = kind.train(source.X, y, target[filled], seed)
     elif hasattr(model, "__sklearn_tags__") and is_classifier(model) == (kind is TaggerStudy):

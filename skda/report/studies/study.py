@@ -36,6 +36,7 @@ class Study(ABC):
     recipe: ClassVar[Callable]
     task: Task
     model: Any
+    plain: Any
     target: np.ndarray
     labels: list[str]
     counts: WordCounts

@@ -152,6 +152,8 @@ class TaggerStudy(Study):
         except ValueError as error:
             raise SampleError(str(error)) from None
         found, tokens = list(map(str, sides[0].words)), label_outcomes(sides)
+        if self.task == "spans" and found == ["O"]:
+            raise SampleError("The sample has no spans, so there is nothing to score against.")
         if self.task == "spans" and detect_scheme(sides[0]):
             found = [split_tag(tag)[1] for tag in found if tag != "O"]
         self.check_sample_labels(found)
