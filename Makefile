@@ -4,7 +4,7 @@ WORKERS ?= 2
 RUN = $(VENV)/bin/python -m
 INSTALL = $(RUN) pip install --quiet $(CONSTRAINTS) --editable
 EXPERIMENTS = amazon robustness ablation hard_cases review_shifts \
-	tuning taggers documents segmentation genres projection noisy estimate \
+	tuning taggers documents segmentation genres projection noisy estimate intervals \
 	twitter crossdomain encoders export frozen_taggers frozen_classifiers \
 	privacy cost decoding
 
@@ -61,7 +61,8 @@ genres: ## Liu and Zhao's table 2 on three genres of GUM
 projection: ## Yu and Zhao's ladder into Spanish, Dutch and Chinese, and five more languages
 noisy: $(VENV)/peers ## Denoising real distant labels, beside cleanlab
 decoding: $(VENV)/peers ## Libraries that name an encoding, on ordinary files
-estimate: ## Error of the label-free accuracy estimate
+estimate: ## Error and coverage of the label-free estimates
+intervals: ## Coverage of the intervals from a labelled sample
 twitter: ## Gui et al.'s adversarial tagger on tweets and chat, with its ablation
 crossdomain: ## Jia et al.'s tagger on biomedical text and technology news
 encoders: ## The pretrained encoders, each beside itself without adaptation

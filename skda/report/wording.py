@@ -4,6 +4,16 @@ from skda.report.findings import Findings, Score
 
 _LONGEST_LABEL = 40
 _FAR_ABOVE = 0.1
+_OF_ADAPTING = {
+    "helped": "Adapting helped",
+    "hurt": "Adapting did harm",
+    "unclear": "The sample cannot show whether adapting helped",
+}
+_OF_ANOTHER_MODEL = {
+    "helped": "It beats not adapting",
+    "hurt": "It is worse than not adapting",
+    "unclear": "The sample cannot show whether it beats not adapting",
+}
 
 
 def percent(share: float, digits: int = 0) -> str:
@@ -47,13 +57,12 @@ def _measured(found: Findings, name: str, score: Score, n_rows: int) -> tuple[st
         first = f"The sample is too small to show the model's {name}: it has no such case."
     assert found.gain is not None
     plain, difference, low, high, p_value = found.gain
-    opening = {"helped": "Adapting helped", "hurt": "Adapting did harm"}.get(
-        str(found.adapting), "The sample cannot show whether adapting helped"
-    )
+    openings = _OF_ADAPTING if found.track_record.is_for_this_model else _OF_ANOTHER_MODEL
+    opening = openings[str(found.adapting)]
     compared = score_name(found, "accuracy" if found.main_score == "accuracy" else "f1")
     chance = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
     if compared != "macro F1":  # whose rare classes can set the interval at odds with the test
-        chance = f"a gain of {100 * low:+.1f} to {100 * high:+.1f} points, {chance}"
+        chance = f"a difference of {100 * low:+.1f} to {100 * high:+.1f} points, {chance}"
     return first, (
         f"{opening}: {compared} is {percent(plain + difference)}, against {percent(plain)} for the "
         f"default model trained on the source alone ({chance})."

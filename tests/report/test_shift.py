@@ -90,9 +90,8 @@ def test_a_model_needs_only_predict(domains):
 
     source, (texts, labels) = domains
     found = shift_report(source, texts[:100], Rule(), sample=(texts[:50], labels[:50]))
-    assert found.measured.scores.accuracy.value == np.mean(
-        np.equal(Rule().predict(texts), labels)[:50]
-    )
+    right = np.array(Rule().predict(texts[:50])) == labels[:50]
+    assert found.measured.scores.accuracy.value == right.mean()
     assert len(found.to_label) == 20
 
 
