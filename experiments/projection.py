@@ -1,10 +1,11 @@
 """Yu and Zhao's ladder into Spanish, Dutch and Chinese; ProjectionTagger into five more.
 
-``python -m experiments.projection dev`` scores the development sets in place of the test sets.
+Name tables to make only those: ``entities``, ``pos``, ``ladder``, ``labeled``. ``dev`` scores the
+development sets in place of the test sets. A run that is cut short goes on where it stopped.
 """
 
 import sys
-from functools import cache, cached_property, partial
+from functools import cache, lru_cache
 from itertools import product
 from typing import Any
 
@@ -26,7 +27,7 @@ from skda.corpus import Corpus, convert_tags
 from skda.corpus.tags import encode_tags
 from skda.domains import stack_domains
 from skda.io.datasets import load_tagged
-from skda.project import ClusterTransferTagger, ProjectionTagger, WordAligner, project_tags
+from skda.project import ClusterTransferTagger, Pairs, ProjectionTagger, WordAligner, project_tags
 from skda.project.projection import projection_clusters
 from skda.recipes import make_tagger
 from skda.tag import CRFTagger, NgramDenoiser, TokenFeatures
@@ -34,11 +35,12 @@ from skda.tag import CRFTagger, NgramDenoiser, TokenFeatures
 SOURCES = {"NER": "conll2003", "POS": "ewt"}
 N_PAIRS = {"NER": 200_000, "POS": 50_000}
 LADDER_PAIRS, LADDER_TOKENS = 50_000, 250_000
+PAPER_VOTE = "and the paper's vote, of cluster trigrams"
 PAPER_RUNGS: dict[str, dict[str, Any] | None] = {
     "Projection": None,
     "with clusters": None,
     "and the vote of exact trigrams": {"vote": "paper", "exact": True},
-    "and the paper's vote, of cluster trigrams": {"vote": "paper"},
+    PAPER_VOTE: {"vote": "paper"},
     "and the pooled vote": {},
 }
 VOTES: dict[str, dict[str, Any]] = {
@@ -53,22 +55,32 @@ WITHOUT_DENOISING = "without its denoiser"
 WITH_LABELED = "with the English training set as `labeled`"
 
 
+@cache
+@cached
+def all_pairs(language: str) -> Pairs:
+    return parallel_text(language)
+
+
+def pairs_of(language: str, n_pairs: int) -> Pairs:
+    pairs = all_pairs(language)
+    return Pairs(pairs.source[:n_pairs].compact(), pairs.target[:n_pairs].compact())
+
+
 def frozen_clusters(parts: list[Corpus]) -> FrozenEstimator:
     text = Corpus.concatenate(parts)
     return FrozenEstimator(projection_clusters(text).fit(text))
 
 
-@cache
-def english_text() -> Corpus:
-    """Raw English: the first 40,000 sentences of each parallel corpus."""
-    return Corpus.concatenate([parallel_text(code, 40_000).source for code in LANGUAGES])
+def english_text(n_sentences: int = 10_000) -> Corpus:
+    """Raw English: the first sentences of each parallel corpus."""
+    return Corpus.concatenate([pairs_of(code, n_sentences).source for code in LANGUAGES])
 
 
 @cache
 @cached
 def english_clusters() -> FrozenEstimator:
     parts = [Corpus.from_sentences(english_labels(name)[0]) for name in SOURCES]
-    sides = [parallel_text(code, 10_000).source for code in ("de", "tr")]
+    sides = [pairs_of(code, 10_000).source for code in ("de", "tr")]
     return frozen_clusters([*parts, english_text(), *sides])
 
 
@@ -81,32 +93,26 @@ def english_labels(task: str) -> tuple[list, Any]:
 @cache
 @cached
 def english_tagger(task: str) -> FrozenEstimator:
-    X, y, _ = stack_domains(source=english_labels(task), unlabeled=list(english_text()))
-    tagger = make_tagger()
-    if task == "POS":
-        return FrozenEstimator(tagger.fit(X, y))
-    # The raw text gives clusters and vectors only; the tagger does not self-train on it.
-    features = tagger[0].fit(X, y)
-    X, y = english_labels(task)
-    return FrozenEstimator(make_pipeline(features, tagger[-1].fit(features.transform(X), y)))
+    raw = english_text(40_000) if task == "NER" else english_text()
+    X, y, _ = stack_domains(source=english_labels(task), unlabeled=list(raw))
+    return FrozenEstimator(make_tagger().fit(X, y))
+
+
+@cached
+def prepared(language: str, n_pairs: int) -> tuple[Pairs, Corpus, Any, FrozenEstimator]:
+    """The pairs, raw text, links and clusters. Few pairs have no raw text, as in a new language."""
+    pairs = pairs_of(language, n_pairs)
+    raw = Corpus.from_sentences([]) if n_pairs == FEW_PAIRS else raw_text(language)
+    links = WordAligner("one-to-one").fit(pairs).align(pairs)
+    return pairs, raw, links, frozen_clusters([pairs.target, raw])
 
 
 class Language:
     """The work that one language's rungs share."""
 
     def __init__(self, language: str, n_pairs: int) -> None:
-        self.pairs, self.raw = parallel_text(language, n_pairs), raw_text(language)
-        if n_pairs == FEW_PAIRS:  # like the new languages
-            self.raw = Corpus.from_sentences([])
+        self.pairs, self.raw, self.links, self.clusters = prepared(language, n_pairs)
         self.carried: dict[str, Corpus] = {}
-
-    @cached_property
-    def links(self) -> Any:
-        return WordAligner("one-to-one").fit(self.pairs).align(self.pairs)
-
-    @cached_property
-    def clusters(self) -> FrozenEstimator:
-        return frozen_clusters([self.pairs.target, self.raw])
 
     def token_projection(self, task: str) -> Corpus:
         """As in the paper, a word without a link is outside any name; its POS is unknown."""
@@ -122,12 +128,12 @@ class Language:
             self.carried[task] = encode_tags(tags)
         return self.carried[task]
 
-    def paper_rung(self, task: str, rung: str) -> Any:
+    def paper_rung(self, task: str, rung: str, **changes: Any) -> Any:
         """All the pairs vote, and every rung's CRF learns from the same random sample."""
         text, tags = self.pairs.target, self.token_projection(task)
         if (options := PAPER_RUNGS[rung]) is not None:
             denoiser = NgramDenoiser(clusters=self.clusters, fill_unknown=True, **VOTES[task])
-            tags = denoiser.set_params(**options).fit(text, tags).coded_labels_
+            tags = denoiser.set_params(**options | changes).fit(text, tags).coded_labels_
         rows = np.random.default_rng(0).permutation(len(text))
         rows = rows[np.cumsum(text.lengths[rows]) <= LADDER_TOKENS]
         features = TokenFeatures(None if rung == "Projection" else self.clusters)
@@ -147,7 +153,11 @@ class Language:
         return tagger.fit(self.pairs, links=self.links, labeled=labeled, unlabeled=self.raw)
 
 
-language_named = cache(Language)
+_language = lru_cache(maxsize=1)(Language)
+
+
+def language_named(language: str, n_pairs: int) -> Language:
+    return _language(language, min(n_pairs, len(all_pairs(language).source)))
 
 
 @cached
@@ -162,41 +172,41 @@ def scores(task: str, language: str, rung: str, n_pairs: int) -> dict[str, tuple
     return found
 
 
-def table(task: str, codes: list[str], rungs: list[str], split: str, n_pairs: int) -> np.ndarray:
-    """Scores by rung, kind of score and language."""
-    found = each(partial(scores, task, n_pairs=n_pairs), product(codes, rungs))
-    cells = np.reshape([score[split] for score in found], (len(codes), len(rungs), -1))
-    return cells.transpose(1, 2, 0)
+def print_scores(title: str, rungs: list[str], columns: list[tuple[str, str, int]]) -> None:
+    """A column for each task, language and number of pairs that has the chosen split."""
+    split = "dev" if "dev" in sys.argv[1:] else "test"
+    columns = [column for column in columns if split == "test" or column[1] in LANGUAGES]
+    calls = [(task, code, rung, n_pairs) for (task, code, n_pairs), rung in product(columns, rungs)]
+    cells = []
+    for found in each(scores, calls):
+        others = [*found[split][1:], *found.get("raw", ())]
+        cells.append(" / ".join(f"{value:.1f}" for value in [found[split][0], *others]))
+    header = [f"{(LANGUAGES | NEW_LANGUAGES)[code]} {task}" for task, code, _ in columns]
+    rows = named(rungs, np.reshape(cells, (len(columns), len(rungs))).T)
+    print_table(f"{title}, on the {split} sets", ["System", *header], rows)
 
 
-def print_ladder(task: str, rungs: list[str], split: str, n_pairs: int) -> None:
-    header = ["System", *LANGUAGES.values()]
-    header += [f"{name}, 12 tags" for name in header[1:]] * (task == "POS")
-    cells = table(task, list(LANGUAGES), rungs, split, n_pairs).reshape(len(rungs), -1)
-    print_table(f"{task} on the {split} sets, up to {n_pairs:,} pairs", header, named(rungs, cells))
+def _columns(task: str, *codes: str) -> list[tuple[str, str, int]]:
+    return [(task, code, N_PAIRS[task]) for code in codes]
 
 
-def print_new_languages() -> None:
-    rungs = [DIRECT, DEFAULT, WITHOUT_DENOISING]
-    columns = [("NER", ["de"], "test"), ("POS", ["hi", "tr", *UNSPACED], "test")]
-    columns.append(("POS", UNSPACED, "raw"))
-    cells = [table(task, codes, rungs, text, N_PAIRS[task])[:, 0] for task, codes, text in columns]
-    header = [f"{NEW_LANGUAGES[c]} {task}, {text}" for task, codes, text in columns for c in codes]
-    rows = named(rungs, np.hstack(cells))
-    labeled = table("NER", ["de"], [WITH_LABELED], "test", N_PAIRS["NER"]).item()
-    rows.append([WITH_LABELED, labeled, *[None] * (len(header) - 1)])
-    print_table("Languages with little parallel text", ["System", *header], rows)
+_POS = "POS accuracy: 17 tags / 12 tags / from raw text"
+_LADDER = [("POS", "zh", LADDER_PAIRS), *(("NER", code, LADDER_PAIRS) for code in LANGUAGES)]
+TABLES = {
+    "entities": ("Span F1", [DIRECT, DEFAULT], _columns("NER", *LANGUAGES, "de")),
+    "pos": (
+        _POS,
+        [DIRECT, DEFAULT, WITHOUT_DENOISING],
+        _columns("POS", "zh", "hi", "tr", *UNSPACED),
+    ),
+    "ladder": ("The paper's ladder", list(PAPER_RUNGS), _LADDER),
+    "labeled": ("Span F1", [WITH_LABELED], _columns("NER", "es", "nl", "de")),
+}
 
 
 def main() -> None:
-    split = "dev" if "dev" in sys.argv[1:] else "test"
-    if split == "test":
-        print_new_languages()
-    rungs = [DIRECT, DEFAULT, WITHOUT_DENOISING]
-    print_ladder("NER", [*rungs, WITH_LABELED], split, N_PAIRS["NER"])
-    print_ladder("POS", rungs, split, N_PAIRS["POS"])
-    for task in SOURCES:
-        print_ladder(task, list(PAPER_RUNGS), split, LADDER_PAIRS)
+    for name in [name for name in sys.argv[1:] if name in TABLES] or TABLES:
+        print_scores(*TABLES[name])
 
 
 if __name__ == "__main__":

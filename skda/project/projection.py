@@ -54,7 +54,8 @@ class ProjectionTagger(CrossLanguageTagger):
     clusters : BrownClusters, default=None
         Of target words; cloned and fitted unless frozen. By default up to 1,000.
     denoiser : NgramDenoiser, "auto" or None, default="auto"
-        Uses ``clusters`` unless it has its own.
+        Uses ``clusters`` unless it has its own. "auto" leaves projected spans as they are where
+        the two languages spell names alike.
     crf : CRFTagger, default=None
     learner : tagger, default=None
         Takes the place of that CRF and its features: any tagger of token lists that accepts
@@ -179,7 +180,9 @@ class ProjectionTagger(CrossLanguageTagger):
         # The source tagger would find no names in text without its capitals.
         glosses_raw &= sum(surface.styles.values()) < _MOST_RESTYLED
         raw_tags = _tag_in_translation(bitext, tags) if glosses_raw else None
-        tags, raw_tags = self._denoise(bitext, tags, raw_tags)
+        # Where names cross over unchanged their links are sound, and votes mend nothing.
+        if not (can_gloss and self.denoiser == "auto"):
+            tags, raw_tags = self._denoise(bitext, tags, raw_tags)
         training_data = [most_telling(target, tags, self.max_tokens, rng)]
         if can_gloss and bitext.labels.words:
             training_data.append(

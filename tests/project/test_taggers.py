@@ -62,6 +62,14 @@ def project(source, tags, target, **options):
     return tagger._projected[1][0]
 
 
+@pytest.mark.parametrize(("name", "expected"), [("Roma", "B-PER"), ("Рим", None)])
+def test_spans_are_denoised_only_where_names_are_spelled_otherwise(name, expected):
+    pairs = [(["in", "Roma", "now"], ["en", name, "ya"])] * 40
+    tags = [["O", "B-PER", "O"]] + [["O", "B-LOC", "O"]] * 39
+    tagger = ProjectionTagger().fit(pairs, tags, links=["0-0 1-1 2-2"] * 40)
+    assert tagger._projected[1][0][1] == expected
+
+
 def test_projection_tags_the_target_language(spanish):
     assert spanish.score(*SPANISH) > 0.9
     assert set(spanish.classes_) == {tag for row in ENGLISH[1] for tag in row}
