@@ -8,6 +8,7 @@ can memorise each name learns nothing from its context.
 import numpy as np
 
 from skda.corpus import Corpus, index_of, look_up
+from skda.tag.base import Examples
 from skda.tag.features.container import SentenceFeatures
 
 Labeled = tuple[np.ndarray, Corpus]  # some rows of a fit, and their tags
@@ -17,9 +18,15 @@ _WORD_DROPOUT = 0.3
 _COMMON = 1e-3  # a word with this share of the tokens is known in any text
 
 
-def hardest_rows(losses: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The sentences with the most loss a token: like support vectors, they hold the weights."""
-    rows = np.argsort(-losses / lengths, kind="stable")
+def hardest_rows(examples: Examples, losses: np.ndarray | None) -> np.ndarray:
+    """The sentences with the most loss a token: like support vectors, they hold the weights.
+
+    ``losses`` is a CRF's for the usable ones. CRFsuite's algorithms give none, and get no anchors.
+    """
+    rows, lengths = np.flatnonzero(examples.usable()), examples.tags.lengths
+    if losses is None:
+        return rows[:0]
+    rows = rows[np.argsort(-losses / lengths[rows], kind="stable")]
     return rows[: np.searchsorted(np.cumsum(lengths[rows]), _ANCHOR_TOKENS) + 1]
 
 

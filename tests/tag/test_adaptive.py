@@ -179,6 +179,13 @@ def test_a_known_tag_after_an_unknown_one_is_learnt():
     assert model.predict(X[:1])[0] == ["B-PER", "I-PER", "O"]
 
 
+def test_a_source_row_may_lose_its_one_known_tag_to_the_targets_scheme():
+    X = [["Ada", "King", "left"], ["Ada", "left"]] * 3
+    source = X, [[None, "I-PER", None], ["B-PER", "O"]] * 3
+    y = [["B-PER", "E-PER", "O"], ["S-PER", "O"]] * 3
+    assert fit(source=source, target=(X, y)).predict(X).tolist() == y
+
+
 def test_a_row_of_unknown_tags_is_raw_text(tagged_text):
     X, y = tagged_text(20)
     model = skda.make_tagger().fit(X, [*y[:-1], [None] * len(X[-1])])
