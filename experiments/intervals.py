@@ -23,7 +23,7 @@ from skda.metrics import (
     score_with_interval,
 )
 
-_SIZES, _SAMPLES, _RESAMPLES = (30, 100, 300), 40, 200
+_SIZES, _SAMPLES, _RESAMPLES = (30, 100, 300), 25, 200
 _MANY_CLASSES = 10
 
 

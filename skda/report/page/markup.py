@@ -1,5 +1,6 @@
 """HTML in which every string is escaped, unless it was built here."""
 
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
@@ -37,7 +38,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence], numeric: Sequence[int
 
 def command(line: str) -> Markup:
     """A command, which wraps between its words but not at an option's hyphens."""
-    return element("code", *(element("span", f"{word} ") for word in line.split()))
+    parts = re.split(r"(?<!\S)(-\S+)", line)
+    return element("code", *(element("span", p) if p.startswith("-") else p for p in parts))
 
 
 def bar(share: float, kind: str, label: str) -> Markup:
