@@ -191,9 +191,8 @@ _HEADER = ["pairs", "holds the truth, %", "mean width", "mean error"]
 def _pair_rows(judged: list[Trial], verdicts: list[dict]) -> Iterator[list]:
     for trial, own in zip(judged, verdicts, strict=True):
         cells = [
-            "{:.0f}; {:.0f} ({:.0f} to {:.0f}){}".format(
-                *(100 * np.array([v.truth, *v[:3]])), "" if v.holds else " missed"
-            )
+            f"{100 * v.truth:.0f}; {100 * v.value:.0f} ({100 * v.low:.0f} to {100 * v.high:.0f})"
+            + ("" if v.holds else " missed")
             for v in (*own["accuracy"], *own["main"])
         ]
         yield [trial.pair.name, *cells, "yes" if own["can tell"] else "no"]

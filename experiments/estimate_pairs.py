@@ -38,11 +38,11 @@ class Pair(NamedTuple):
 
 
 def _listed(kind: str, text: str, variant: str = "") -> list[Pair]:
-    return [Pair(kind, *pair.split(), variant=variant) for pair in text.split(",")]  # type: ignore[misc]
+    return [Pair._make([kind, *pair.split(), variant]) for pair in text.split(",")]
 
 
 def _halved(kind: str, text: str) -> list[Pair]:
-    return [Pair(kind, *pair.split(), "", "no shift") for pair in text.split(",")]  # type: ignore[call-arg,misc]
+    return [Pair._make([kind, *pair.split(), "", "no shift"]) for pair in text.split(",")]
 
 
 _GROUPS = {"hint3_curekart": "hint3", "hint3_powerplay11": "hint3", "stars": "vader"}
@@ -101,8 +101,10 @@ _TAGGED = {
     "web → Spanish news, POS": _tagged(_WEB, "ud-es_pud/test"),
     "Spanish web → Spanish news, POS": _tagged("ud-es_gsd/dev", "ud-es_pud/test"),
 }
-_ALIKE = ("news → news", "Spanish news → Spanish", "Dutch", "pathways → pa", "web → web")
-_ALIKE += ("tweets → tweets", "ARK")
+_ALIKE = (
+    *("news → news", "Spanish news → Spanish", "Dutch", "pathways → pa"),
+    *("web → web", "tweets → tweets", "ARK"),
+)
 
 
 def _tagger_pair(name: str, pair: tagger_pairs.Pair) -> Pair:

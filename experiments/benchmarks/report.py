@@ -16,7 +16,7 @@ from skda.report import shift_report
 
 def _row(name: str, labeled: Any, raw: Any, folder: Path) -> list:
     is_tagging, target = str(labeled).endswith(".conll"), read_texts(raw)
-    source = (read_conll if is_tagging else read_labeled)(labeled)
+    source: Any = (read_conll if is_tagging else read_labeled)(labeled)
     if is_tagging:
         target = list(skda.Tokenizer().transform(target))
     recipe = skda.make_tagger if is_tagging else skda.make_classifier
@@ -41,7 +41,7 @@ def main() -> None:
         rows = zip(*domain("hate", "davidson"), strict=True)
         write_table(folder / "hate.csv", "csv", ["text", "label"], rows)
         write_conll(folder / "news.conll", *datasets.load_tagged("conll2003", "train"))
-        small = [
+        small: list[tuple[str, Any, Any]] = [
             ("classifier", "data/books.csv", "data/kitchen.txt"),
             ("tagger", "data/news.conll", "data/chat.txt"),
         ]
@@ -50,6 +50,6 @@ def main() -> None:
             ("tagger", folder / "news.conll", tweets),
         ]
         # The first two only load the compiled code.
-        found = [_row(*files, folder) for files in small + small + large][2:]
+        found = [_row(*files, folder) for files in [*small, *small, *large]][2:]
     header = ["labelled + raw rows", "training, s", "report in Python, s", "in the shell, s", "MB"]
     print_table("The shift report", header, found)

@@ -109,7 +109,7 @@ def _read(
         texts = reader.labeled(source), reader.all_texts([unlabeled])
         return _Inputs(*texts, sample and reader.labeled(reader.open(sample)))
     labels = Labels(source, reader, reader.tag_column)
-    tested = sample and Labels(reader.open(sample), reader, reader.tag_column)
+    tested = Labels(reader.open(sample), reader, reader.tag_column) if sample else None
     if model is not None and marks_entities(model) and not reader.tag_column:
         for file in filter(None, (labels, tested)):
             file.prefer_spans()
@@ -126,4 +126,4 @@ def _read(
         written = reader.lines and reader.lines.__getitem__
     if tested and tested.has_documents:
         return _Inputs(pair, target, Sentences(tested, [], splitter, tokenizer).labeled, written)
-    return _Inputs(pair, target, tested and tested.sentences(), written)
+    return _Inputs(pair, target, tested.sentences() if tested else None, written)

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skda.metrics import label_scores, macro_f1, micro_f1
+from skda.metrics import label_scores
 from skda.report.distance import Distance
-from skda.report.findings import ClassScores, Score, Scores, Task
+from skda.report.findings import ClassScores, Score, Scores, Task, f1_metric
 
 _SPREAD_IF_ALIKE = 1 / 3
 _LEAST_VARIANCE = 0.03  # that of a score of 3% or 97%
@@ -65,10 +65,9 @@ def _figures(expected: Expected, task: Task) -> dict[str, np.ndarray]:
     hits, predicted, true = np.split(expected.totals, 3)
     # A label that is neither predicted nor expected has no say in a mean, as in a real count.
     seen = np.concatenate([hits, predicted, true]) * np.tile(predicted + true >= 0.5, 3)
-    f1 = micro_f1 if task in ("labels", "spans") else macro_f1
     return {
         "accuracy": np.array([expected.accuracy]),
-        "f1": np.array([f1(seen)]),
+        "f1": np.array([f1_metric(task)(seen)]),
         "class_f1": label_scores(expected.totals)["f1"],
     }
 

@@ -1,8 +1,10 @@
 """What a shift report finds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from skda.metrics import macro_f1, micro_f1
 from skda.report.distance import Distance
 
 # One class a row, several labels a row, a tag a token, or spans of tokens.
@@ -169,6 +171,11 @@ class Findings:
         if self.gain.p_value >= _SIGNIFICANT:
             return "unclear"
         return "helped" if self.gain.difference > 0 else "hurt"
+
+
+def f1_metric(task: Task) -> Callable:
+    """Micro F1 where an item may have no label, and else macro F1."""
+    return micro_f1 if task in ("labels", "spans") else macro_f1
 
 
 def rare_class(task: Task, mix: list[ClassShare]) -> str | None:

@@ -5,13 +5,11 @@ import numpy as np
 from skda.metrics import (
     Outcomes,
     label_intervals,
-    macro_f1,
     micro_accuracy,
-    micro_f1,
     prediction_powered,
     score_with_interval,
 )
-from skda.report.findings import ClassScores, Gain, Measured, Score, Scores
+from skda.report.findings import ClassScores, Gain, Measured, Score, Scores, f1_metric
 from skda.report.studies.inputs import Labeled
 from skda.report.studies.study import Study
 
@@ -23,14 +21,16 @@ _MOST_STANDARD_ERRORS = 3.0
 def measure(study: Study, sample: Labeled, seed: int) -> Measured:
     """Score the model on the sample, and test it against the plain one."""
     items, main = study.outcomes(sample.X, sample.labels())
-    f1 = micro_f1 if study.task in ("labels", "spans") else macro_f1
+    f1 = f1_metric(study.task)
     scores, gains = {}, {}
     for name, outcomes, metric in (("accuracy", items, micro_accuracy), ("f1", main, f1)):
         value, interval, compared = score_with_interval(outcomes, metric, _RESAMPLES, seed)
         assert compared is not None
         scores[name] = Score(value, *interval)
-        plain, difference, (low, high) = map(compared.get, ("other", "difference", "interval"))
-        gains[name] = Gain(plain, difference, low, high, compared["p_value"])
+        low, high = compared["interval"]
+        gains[name] = Gain(
+            compared["other"], compared["difference"], low, high, compared["p_value"]
+        )
     looks_random = True
     if (chances := study.sample_chances(sample.X)) is not None:
         pool = study.chances(study.judged)

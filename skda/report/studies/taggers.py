@@ -148,7 +148,7 @@ class TaggerStudy(Study):
     def outcomes(self, rows: Any, truth: Any) -> tuple[Outcomes, Outcomes]:
         guesses = [self.model.predict(list(rows)), self.plain.predict(rows)]
         try:
-            sides, _ = code_sides(encode_tags(truth, list(map(len, rows))), guesses, True)
+            sides, _ = code_sides(encode_tags(truth, np.array(list(map(len, rows)))), guesses, True)
         except ValueError as error:
             raise SampleError(str(error)) from None
         found, tokens = list(map(str, sides[0].words)), label_outcomes(sides)
