@@ -81,7 +81,7 @@ def english_text(n_sentences: int = 10_000) -> Corpus:
 def english_clusters() -> FrozenEstimator:
     parts = [Corpus.from_sentences(english_labels(name)[0]) for name in SOURCES]
     sides = [pairs_of(code, 10_000).source for code in ("de", "tr")]
-    return frozen_clusters([*parts, english_text(), *sides])
+    return frozen_clusters([*parts, english_text(40_000), *sides])
 
 
 @cache
