@@ -14,7 +14,7 @@ from skda.report.studies.inputs import Labeled
 from skda.report.studies.study import Study
 
 _RESAMPLES = 2000
-_FEWEST_TO_POWER = 100  # with fewer rows, prediction-powered intervals cover too seldom
+_FEWEST_TO_POWER = 100  # with fewer rows, the plain interval covers more often
 _MOST_STANDARD_ERRORS = 3.0
 
 

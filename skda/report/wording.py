@@ -4,6 +4,7 @@ from skda.report.findings import Findings, Score
 
 _LONGEST_LABEL = 40
 _FAR_ABOVE = 0.1
+_MANY_CLASSES, _FEWEST_CASES = 10, 3
 _OF_ADAPTING = {
     "helped": "Adapting helped",
     "hurt": "Adapting did harm",
@@ -90,6 +91,10 @@ def cautions(found: Findings) -> list[str]:
             "these labels, the figures mean nothing."
         )
     is_mean = found.task == "classes" and found.main_score == "f1"
-    if is_mean and found.measured.n_rows < 3 * len(found.class_mix):
-        told.append("With under 3 texts a class, macro F1 and its interval are not to be trusted.")
+    n_shown = sum((each.n_true or 0) >= _FEWEST_CASES for each in scores.classes)
+    if is_mean and len(found.class_mix) > max(n_shown, _MANY_CLASSES):
+        told.append(
+            f"Some of these many classes have under {_FEWEST_CASES} texts in the sample, so macro "
+            "F1 is less certain than its interval says."
+        )
     return told
