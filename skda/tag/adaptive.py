@@ -114,7 +114,7 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         self.crf_, self.strategy_ = crf.set_params(tol=tol), "plain"
         is_raw = in_target & ~examples.with_known_tags() & (examples.weights > 0)
         raw = np.flatnonzero(is_raw & (examples.tags.lengths > 0))
-        hardest = hardest_rows(first, vars(crf).pop("losses_", None))
+        hardest = hardest_rows(first, crf.__dict__.pop("losses_", None))
         anchors = rows[hardest], first.tags[hardest]
         if len(groups) == 2:
             self._fine_tune(FineTuning(crf, examples, anchors, (groups[1], tags[1]), rng), rng)

@@ -35,7 +35,8 @@ def with_unknown_twins(
 ) -> tuple[Corpus, dict[str, Column]]:
     """Give the tokens under a mask twins of their words, with only what any new word shows."""
     words, places = np.unique(text.ids[tokens], return_inverse=True)
-    rows, ids, both = words.tolist(), text.ids.copy(), {}
+    rows, ids = words.tolist(), text.ids.copy()
+    both: dict[str, Column] = {}
     ids[tokens] = len(text.words) + places
     for name, column in columns.items():
         kept = not _OF_KNOWN_WORDS.fullmatch(name)
