@@ -105,6 +105,15 @@ def test_default_weights_do_not_collapse_where_the_literal_ones_do():
     assert DensityRatioWeighter(MultinomialNB()).fit(X, y).effective_sample_size_ > 49.9
 
 
+def test_the_ratio_finds_what_a_word_means_in_rows_like_the_targets():
+    # "Unpredictable" praises a book and damns a car. The source is mostly books, the target cars.
+    books, cars = [[1, 0, 1, 0], [1, 0, 0, 1]], [[0, 1, 1, 0], [0, 1, 0, 1]]
+    X, y = np.array(books * 30 + cars * 40), [1, 0] * 30 + [0, 1] * 10 + [None] * 60
+    s_mcl = MCLClassifier(beta=10)
+    assert s_mcl.fit(X, y).score(cars, [0, 1]) == 0
+    assert DensityRatioWeighter(s_mcl).fit(X, y).score(cars, [0, 1]) == 1
+
+
 def test_empty_documents_get_a_middling_weight():
     X = np.array([[9, 0], [8, 1], [7, 2], [0, 0], [0, 9]])
     weights = density_ratio(X, np.arange(5) == 4)
