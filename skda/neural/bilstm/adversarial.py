@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from math import tanh
 from typing import Any
 
 import numpy as np
@@ -34,11 +35,15 @@ class Discriminator(nn.Module):
         self.layers = nn.Sequential(
             nn.Linear(width, width // 2), nn.ReLU(), nn.Linear(width // 2, 1)
         )
-        self.reversal = reversal
+        self.reversal, self.strength = reversal, 0.0
+
+    def ramp(self, done: float) -> None:
+        """Ganin and Lempitsky's schedule: 2 / (1 + exp(−10 done)) − 1 of the full reversal."""
+        self.strength = self.reversal * tanh(5 * done)
 
     def forward(self, states: torch.Tensor, domain: int) -> torch.Tensor:
         """−Σ log p(domain | state)."""
-        target_odds = self.layers(reverse_gradient(states, self.reversal))
+        target_odds = self.layers(reverse_gradient(states, self.strength))
         return functional.softplus(-target_odds if domain == TARGET_INDEX else target_odds).sum()
 
 
@@ -78,6 +83,10 @@ class AdversarialTagger(RecurrentTagger):
         Likewise; "auto" is 1,000. Each cluster adds a learnt vector to its words'.
     spelling : bool, default=True
         Whether a word's affixes, shape, usual case and vector clusters do so too.
+    plain_inputs : bool, default=False
+        Whether to read only what the paper's model does, a word's vector and its letters.
+        ``clusters`` and ``spelling`` are then ignored, and the source is not rewritten to look
+        like the target.
     hidden_size : int, default=100
         Units in each direction.
     char_size, char_widths, char_filters : int, sequence of int, int, default=25, (2, 3, 4), 16
@@ -92,18 +101,23 @@ class AdversarialTagger(RecurrentTagger):
         How far training wants the right tag's score to lead.
     adversarial_weight : float, default=1.0
         Of the discriminator's loss; 0 leaves it out.
-    reversal : float, default=0.7
-        The strength of the reversed gradient.
-    reconstruction_weight : float, default=0.4
+    reversal : float, default=0.2
+        The strength of the reversed gradient, which rises to this from zero.
+    reconstruction_weight : float, default=0.1
         Of the autoencoder's loss; 0 leaves it out.
     decoder_size, decoder_layers : int, default=100, 1
     vocabulary_size, n_negatives : int, default=5000, 100
         The decoder predicts this many words, and the shape of the rest, by a sampled softmax.
     fine_tune : bool, default=True
         If false, the target's labels are learnt beside the source's, in one stage.
+    fine_tune_rate : float, default=0.4
+        Fine-tuning's share of ``learning_rate``. The autoencoder goes on learning beside it.
     labeled_tokens : int, default=1_600_000
         A stage makes as many passes over its labels as come nearest to this many tokens, and at
         least one. The stage before fine-tuning gets half as many.
+    raw_tokens : int, default=1_600_000
+        How much target text the discriminator and the autoencoder read in the whole fit, however
+        many labels there are. No step reads over a twenty-fifth of that text.
     max_epochs : int, default=30
         The most passes in a stage.
     learning_rate : float, default=0.008
@@ -155,6 +169,7 @@ class AdversarialTagger(RecurrentTagger):
         clusters: Any = "auto",
         *,
         spelling: bool = True,
+        plain_inputs: bool = False,
         hidden_size: int = 100,
         char_size: int = 25,
         char_widths: Sequence[int] = (2, 3, 4),
@@ -164,14 +179,16 @@ class AdversarialTagger(RecurrentTagger):
         crf: bool = False,
         margin: float = 0.0,
         adversarial_weight: float = 1.0,
-        reversal: float = 0.7,
-        reconstruction_weight: float = 0.4,
+        reversal: float = 0.2,
+        reconstruction_weight: float = 0.1,
         decoder_size: int = 100,
         decoder_layers: int = 1,
         vocabulary_size: int = 5000,
         n_negatives: int = 100,
         fine_tune: bool = True,
+        fine_tune_rate: float = 0.4,
         labeled_tokens: int = 1_600_000,
+        raw_tokens: int = 1_600_000,
         max_epochs: int = 30,
         learning_rate: float = 0.008,
         optimizer: str = "adamw",
@@ -187,6 +204,7 @@ class AdversarialTagger(RecurrentTagger):
         self.vectors = vectors
         self.clusters = clusters
         self.spelling = spelling
+        self.plain_inputs = plain_inputs
         self.hidden_size = hidden_size
         self.char_size = char_size
         self.char_widths = char_widths
@@ -203,7 +221,9 @@ class AdversarialTagger(RecurrentTagger):
         self.vocabulary_size = vocabulary_size
         self.n_negatives = n_negatives
         self.fine_tune = fine_tune
+        self.fine_tune_rate = fine_tune_rate
         self.labeled_tokens = labeled_tokens
+        self.raw_tokens = raw_tokens
         self.max_epochs = max_epochs
         self.learning_rate = learning_rate
         self.optimizer = optimizer
@@ -216,6 +236,11 @@ class AdversarialTagger(RecurrentTagger):
         self.device = device
         self.random_state = random_state
 
+    @property
+    def _learns_raw_words(self) -> bool:
+        # Where words have vectors already, the two losses only carry off what the tags taught.
+        return self.reconstruction_weight > 0 and self.vectors is None
+
     def _stages(
         self, network: BiLSTMNetwork, text: Spelled, train_data: TrainingData
     ) -> list[Stage]:
@@ -226,19 +251,28 @@ class AdversarialTagger(RecurrentTagger):
         if SOURCE_INDEX not in train_data.labeled:
             tasks = [tag_task(network, text, train_data, TARGET_INDEX)]
             return [stage("target", tasks, TARGET_INDEX)]
-        tasks = self._adaptation(network, text, train_data)
+        source, *raw = self._adaptation(network, text, train_data)
+        adversary = getattr(network.helpers, "discriminator", None)
+        ramp = None if adversary is None else adversary.ramp
         if TARGET_INDEX not in train_data.labeled:
-            return [stage("adaptation", tasks, SOURCE_INDEX)]
+            return [stage("adaptation", [source, *raw], SOURCE_INDEX)._replace(before_step=ramp)]
         target = tag_task(network, text, train_data, TARGET_INDEX)
         if not self.fine_tune:
-            tasks[0] = tasks[0]._replace(share=SOURCE_SHARE)
-            return [stage("adaptation", [target, *tasks], TARGET_INDEX)]
-        # Too few labels for a head of their own would make it forget the source's other tags.
-        replayed = [tag_task(network, text, train_data, SOURCE_INDEX)._replace(share=0)]
+            tasks = [target, source._replace(share=SOURCE_SHARE), *raw]
+            return [stage("adaptation", tasks, TARGET_INDEX)._replace(before_step=ramp)]
+        tasks = [target]
+        if len(train_data.tag_sets) == 1:
+            # Too few labels for a head of their own would make it forget the source's other tags.
+            tasks.append(tag_task(network, text, train_data, SOURCE_INDEX)._replace(share=0))
+        if "decoder" in network.helpers:
+            # The autoencoder goes on, but the adversary would have no source to compare with.
+            raw = [raw[0]._replace(budget=self.raw_tokens / 2)]
+            losses: Any = raw[0].losses
+            tasks.append(raw[0]._replace(losses=partial(losses, adversarial=False)))
         return [
-            stage("adaptation", tasks, SOURCE_INDEX, share=0.5),
-            stage(
-                "fine-tuning", [target, *replayed * (len(train_data.tag_sets) == 1)], TARGET_INDEX
+            stage("adaptation", [source, *raw], SOURCE_INDEX, 0.5)._replace(before_step=ramp),
+            stage("fine-tuning", tasks, TARGET_INDEX)._replace(
+                learning_rate=self.learning_rate * self.fine_tune_rate
             ),
         ]
 
@@ -254,14 +288,15 @@ class AdversarialTagger(RecurrentTagger):
             predictor = WordPredictor(self.decoder_size, targets.noise, self.n_negatives)
             helpers["decoder"] = Decoder(width, self.decoder_size, self.decoder_layers, predictor)
 
-        def losses(domain: int, rows: np.ndarray) -> dict[str, torch.Tensor]:
-            states = network(text, rows, domain)
+        def losses(domain: int, rows: np.ndarray, adversarial: bool = True) -> dict:
+            fixed_words = domain == TARGET_INDEX and not self._learns_raw_words
+            states = network(text, rows, domain, fixed_words=fixed_words)
             found = (
                 tag_loss(network, train_data, states, rows, domain)
                 if domain == SOURCE_INDEX
                 else {}
             )
-            if "discriminator" in helpers:
+            if adversarial and "discriminator" in helpers:
                 # Halved, so that the two domains' sum is log 2 at chance.
                 found["domain"] = helpers["discriminator"](states, domain) / 2
             if "decoder" in helpers and domain == TARGET_INDEX:
@@ -280,11 +315,13 @@ class AdversarialTagger(RecurrentTagger):
             )
         ]
         if len(helpers):
-            tasks.append(Task(raw, text.sizes, partial(losses, TARGET_INDEX), weights, share=0))
+            task = Task(raw, text.sizes, partial(losses, TARGET_INDEX), weights)
+            tasks.append(task._replace(share=0, budget=self.raw_tokens))
         return tasks
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        self._check_integers(1, "decoder_size", "decoder_layers")
+        self._check_integers(1, "decoder_size", "decoder_layers", "raw_tokens")
+        check_finite(self.fine_tune_rate, "fine_tune_rate", positive=True)
         for name in ("adversarial_weight", "reversal", "reconstruction_weight"):
             check_finite(getattr(self, name), name)

@@ -12,6 +12,7 @@ from skda.tag import TokenFeatures
 
 _EDGE_LETTERS = 10  # of a longer word, only this many at each end are read
 _MOST_VALUES = 30_000  # of one attribute, since each step sweeps their whole table
+_FEWEST_RAW = 5  # times that raw text must show a word, for its loss to teach a vector
 PADDING, _EDGE, _RARE_LETTER = range(3)
 _LEARNT_FROM_TEXT = ("word", "case", "cluster", "group")
 
@@ -36,23 +37,25 @@ class Lexicon(CachesMixin):
     """Numbers for the letters and attributes that the labelled text shows at least twice.
 
     The attributes are the word, its extra columns, its clusters and, with ``spelling``, its
-    affixes, shape and usual case, all as ``TokenFeatures`` describes them.
+    affixes, shape and usual case, all as ``TokenFeatures`` describes them. Words and
+    clusters count in ``raw`` text too, so that a loss on that text has their vectors to train.
     """
 
     features: TokenFeatures
     values: dict[str, list[str]]
     letters: list[str]
 
-    def __init__(self, features: TokenFeatures, labeled: Corpus, spelling: bool) -> None:
+    def __init__(
+        self, features: TokenFeatures, labeled: Corpus, raw: Corpus, spelling: bool
+    ) -> None:
         self.features = features
-        # A word of only one row counts for nothing, as a model file must not show it.
-        shared: Any = features.shared_text_
-        columns = features.describe(labeled.words)
-        counts = (labeled.counts() * [w in shared.values["word"] for w in columns["word"]]).tolist()
+        in_labeled, in_raw = _count_values(features, labeled), _count_values(features, raw)
         self.values = {}
-        for name, column in columns.items():
-            if name == "word" or name.startswith(("cluster", "column")) or spelling:
-                self.values[name] = _repeated(column, counts)
+        for name, counts in in_labeled.items():
+            if name == "word" or name.startswith("cluster"):
+                self.values[name] = _commonest([(counts, 2), (in_raw[name], _FEWEST_RAW)])
+            elif spelling or name.startswith("column"):
+                self.values[name] = _commonest([(counts, 2)])
         self.values.pop("bias", None)
         letters = Counter("".join(_words_of(labeled.words)))
         self.letters = sorted(letter for letter, count in letters.items() if count > 1)
@@ -110,9 +113,25 @@ def _words_of(tokens: list) -> list[str]:
     return [token if isinstance(token, str) else token[0] for token in tokens]
 
 
-def _repeated(column: Any, counts: list[int]) -> list[str]:
-    totals: Counter = Counter()
-    for value, count in zip(column, counts, strict=True):
-        totals[value] += count
-    common = {value for value, total in totals.most_common(_MOST_VALUES) if total > 1}
-    return sorted(common - {None})
+def _count_values(features: TokenFeatures, text: Corpus) -> dict[str, Counter]:
+    """How often some text shows each value of each attribute."""
+    # A word of only one row counts for nothing, as a model file must not show it.
+    shared: Any = features.shared_text_
+    columns = features.describe(text.words)
+    counts = (text.counts() * [w in shared.values["word"] for w in columns["word"]]).tolist()
+    totals: dict[str, Counter] = {name: Counter() for name in columns}
+    for name, column in columns.items():
+        for value, count in zip(column, counts, strict=True):
+            totals[name][value] += count
+    return totals
+
+
+def _commonest(counts_and_least: list[tuple[Counter, int]]) -> list[str]:
+    """The values that are common enough in some text; an earlier text's are kept first."""
+    values = dict.fromkeys(
+        value
+        for counts, least in counts_and_least
+        for value, count in counts.most_common()
+        if count >= least and value is not None
+    )
+    return sorted(list(values)[:_MOST_VALUES])

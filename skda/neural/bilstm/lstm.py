@@ -5,7 +5,7 @@ import torch
 from torch import nn
 
 _APART = 0.5  # how far the second domain's or task's vector starts from the first's
-_NEAR = 0.1
+_HELD_LR_SCALE = 0.01
 
 
 def initial_weights(n_inputs: int, n_units: int) -> torch.Tensor:
@@ -76,11 +76,11 @@ class GeneratedWeights(nn.Module):
         """Give the target the source's vector, as nothing will train its own."""
         self.vector_of[1] = self.vector_of[0]
 
-    def keep_domains_near(self) -> None:
+    def keep_domains_near(self, distance: float) -> None:
         """For a target without labels: left free, its language model would wreck its tagger."""
-        self.domains.data[1, 1:] *= _NEAR / _APART
+        self.domains.data[1, 1:] *= distance / _APART
         for vectors in (self.domains, self.tasks):
-            vars(vectors)["lr_scale"] = _NEAR**2
+            vars(vectors)["lr_scale"] = _HELD_LR_SCALE
 
     def forward(self, domain: int, task: int) -> torch.Tensor:
         mix = torch.outer(self.vector_of[domain] @ self.domains, self.tasks[task]).view(1, -1)

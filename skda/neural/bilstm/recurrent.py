@@ -10,11 +10,11 @@ from sklearn.utils import check_scalar
 from torch import nn
 
 from skda._checks import check_finite
-from skda.corpus import Corpus, select_rows
+from skda.corpus import Corpus, sample_rows, select_rows
 from skda.neural.bilstm.lexicon import Lexicon, Spelled
 from skda.neural.bilstm.lstm import SharedWeights, run_bilstm
 from skda.neural.bilstm.tokens import CharacterCNN, TokenEncoder, dropout
-from skda.neural.training.data import TrainingData
+from skda.neural.training.data import TARGET_INDEX, TrainingData
 from skda.neural.training.heads import TagHeads
 from skda.neural.training.loop import OPTIMIZERS, Settings, Stage, Trainer
 from skda.neural.training.tagger import NeuralTagger
@@ -37,10 +37,15 @@ class BiLSTMNetwork(nn.Module):
         self.helpers = nn.ModuleDict()
 
     def forward(
-        self, text: Spelled, rows: np.ndarray, domain: int, task: int = TAGGING
+        self,
+        text: Spelled,
+        rows: np.ndarray,
+        domain: int,
+        task: int = TAGGING,
+        fixed_words: bool = False,
     ) -> torch.Tensor:
         places, offsets = select_rows(text.corpus.offsets, rows)
-        inputs = self.tokens(text, text.corpus.ids[places])
+        inputs = self.tokens(text, text.corpus.ids[places], fixed_words)
         states = run_bilstm(self.lstm(domain, task), inputs, offsets, self.n_units)
         return dropout(states, self.tokens.dropout, self.training)
 
@@ -66,6 +71,12 @@ class RecurrentTagger(NeuralTagger):
     averaging: float
     n_negatives: int
     vocabulary_size: int
+    raw_tokens: int
+
+    @property
+    def _learns_raw_words(self) -> bool:
+        """Whether words that only raw text shows get a vector to train."""
+        raise NotImplementedError
 
     def _stages(
         self, network: BiLSTMNetwork, text: Spelled, train_data: TrainingData
@@ -89,6 +100,10 @@ class RecurrentTagger(NeuralTagger):
         return self.lexicon_.spell(text)
 
     def _learn(self, train_data: TrainingData, seed: int) -> None:
+        if self.raw_tokens:  # what is read decides which words get a vector
+            raw, lengths = train_data.raw[TARGET_INDEX], train_data.text.lengths
+            rng = np.random.default_rng(seed)
+            train_data.raw[TARGET_INDEX] = np.sort(sample_rows(raw, lengths, self.raw_tokens, rng))
         self.lexicon_ = self._fit_lexicon(train_data, seed)
         text = self._prepare(train_data.text)
         stages: list[Stage] = []
@@ -109,7 +124,8 @@ class RecurrentTagger(NeuralTagger):
             trainer.network.helpers = nn.ModuleDict()
 
     def _fit_lexicon(self, train_data: TrainingData, seed: int) -> Lexicon:
-        clusters, vectors = self.clusters, self.vectors
+        clusters, vectors = None if self.plain_inputs else self.clusters, self.vectors
+        spelling = self.spelling and not self.plain_inputs
         if clusters == "auto":
             clusters = BrownClusters(1000, min_count="auto", normalize="spelling")
         if vectors == "auto":
@@ -119,16 +135,17 @@ class RecurrentTagger(NeuralTagger):
             vectors,
             affix_length=3,
             path_lengths=(6, 10),
-            usual_case=self.spelling,
+            usual_case=spelling,
             hide_rare=True,
         )
         features.fit(train_data.given, np.where(train_data.has_tags, 0.0, np.nan))
         labeled = train_data.text[np.concatenate(list(train_data.labeled.values()))].compact()
-        return Lexicon(features, labeled, self.spelling)
+        raw = train_data.raw[TARGET_INDEX][: None if self._learns_raw_words else 0]
+        return Lexicon(features, labeled, train_data.text[raw].compact(), spelling)
 
     def _check_parameters(self) -> None:
         self._check_integers(1, "hidden_size", "char_size", "n_negatives", "vocabulary_size")
-        self._check_integers(0, "char_filters")
+        self._check_integers(0, "char_filters", "raw_tokens")
         for width in self.char_widths or [None]:  # type: ignore[list-item]
             check_scalar(width, "each of char_widths", Integral, min_val=1)
         for name in ("margin", "l2", "averaging"):

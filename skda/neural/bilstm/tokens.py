@@ -12,9 +12,7 @@ from skda.neural.bilstm.lexicon import PADDING, Lexicon, Spelled
 from skda.neural.training.hardware import to_device
 
 _SIZE_WITHOUT_VECTORS = 100
-_ATTRIBUTE_LR_SCALE = (
-    0.15  # a word has some twenty attributes, and each would move it at full speed
-)
+_FULL_SPEED_ATTRIBUTES = 2.25  # each moves its word's sum, so more of them learn more slowly
 _VECTOR_SCALE = 1.0  # the typical size of a vector's coordinates
 
 
@@ -61,14 +59,14 @@ class TokenEncoder(nn.Module):
         size = lexicon.vector_size or _SIZE_WITHOUT_VECTORS
         self.attributes = nn.EmbeddingBag(lexicon.n_attributes, size, mode="sum", sparse=True)
         nn.init.normal_(self.attributes.weight, std=0.02)
-        vars(self.attributes)["lr_scale"] = _ATTRIBUTE_LR_SCALE
+        vars(self.attributes)["lr_scale"] = _FULL_SPEED_ATTRIBUTES / len(lexicon.values)
         self.characters, self.dropout, self.word_dropout = characters, dropout, word_dropout
         self._only_for_known = lexicon.only_for_known_words()
         layers: list = [] if characters is None else list(characters.filters)
         self.width = size + sum(layer.out_features for layer in layers)
 
-    def forward(self, text: Spelled, ids: np.ndarray) -> torch.Tensor:
-        """A row for each of some tokens."""
+    def forward(self, text: Spelled, ids: np.ndarray, fixed_words: bool = False) -> torch.Tensor:
+        """A row for each of some tokens. With ``fixed_words``, a loss trains only the CNN."""
         words, places = np.unique(ids, return_inverse=True)
         attributes, vectors = text.attributes[words], text.vectors[words]
         if self.training and self.word_dropout:
@@ -81,6 +79,7 @@ class TokenEncoder(nn.Module):
         present = attributes > 0
         starts = offsets_from(present.sum(axis=1))[:-1]
         rows = self.attributes(to_device(self, attributes[present]), to_device(self, starts))
+        rows = rows.detach() if fixed_words else rows
         if vectors.size:
             rows = rows + to_device(self, vectors) * (_VECTOR_SCALE * vectors.shape[1] ** 0.5)
         if self.characters is not None:

@@ -73,16 +73,26 @@ class TrainingData:
     """
 
     def __init__(
-        self, X: Any, y: Any, sample_weight: Any, sample_domain: Any, seed: int = 0
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any,
+        sample_domain: Any,
+        seed: int = 0,
+        match_surface: bool = True,
     ) -> None:
         self.given = Corpus.from_sentences(X)
         examples = Examples.checked(SentenceFeatures(self.given, None), y, sample_weight)
         self.has_tags, in_target = examples.with_known_tags(), examples.by_domain(sample_domain)[0]
-        # No sentence comes twice: an epoch takes no longer, and a held-out one stays unseen.
-        examples, origins, surface = like_target(
-            examples, in_target, np.random.default_rng(seed), 1
-        )
-        self.surface, known = surface.summary(), self.has_tags[origins]
+        self.surface: dict[str, float] = {}
+        origins = np.arange(len(self.given))
+        if match_surface:
+            # No sentence comes twice: an epoch takes no longer, and a held-out one stays unseen.
+            examples, origins, surface = like_target(
+                examples, in_target, np.random.default_rng(seed), 1
+            )
+            self.surface = surface.summary()
+        known = self.has_tags[origins]
         in_target, groups = examples.by_domain(domain_signs(in_target[origins]))
         self._code_tags(examples.tags, list(groups.values()))
         weights = examples.weights.copy()

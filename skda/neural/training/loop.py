@@ -21,6 +21,7 @@ OPTIMIZERS = {"adamw": torch.optim.AdamW, "adagrad": torch.optim.Adagrad, "sgd":
 _FEWEST_STEPS = 25  # an epoch; little data gets small batches
 _WARM_UP = 0.06  # of the steps
 _AVERAGE_EVERY = 4  # steps
+_LARGEST_BATCH = 4  # times batch_tokens; a step reads more than that in several batches
 
 
 class Task(NamedTuple):
@@ -32,6 +33,7 @@ class Task(NamedTuple):
     weights: dict[str, float]  # of each loss
     per_row: bool = False  # whether the losses have a term a row, not a term a token
     share: float = 1.0  # how much of its rows an epoch covers at least
+    budget: float = 0.0  # if any, the tokens to read in a whole stage, spread over its steps
 
 
 class Stage(NamedTuple):
@@ -42,6 +44,7 @@ class Stage(NamedTuple):
     max_epochs: int
     learning_rate: float
     validate: Callable[[], float] | None = None
+    before_step: Callable[[float], None] | None = None  # is told what share of the stage is done
 
 
 class Settings(NamedTuple):
@@ -130,18 +133,20 @@ class _Run:
 
     def epoch(self, rng: np.random.Generator) -> None:
         start, stage = time.perf_counter(), self.stage
-        plans = self._plan(rng)
-        # A batch counts by what it holds, beside the average batch of its task.
-        sizes = [_mean_size(task, plan) for task, plan in zip(stage.tasks, plans, strict=True)]
-        n_steps = len(plans[0])
+        n_steps, plans = self._plan(rng)
+        # A batch counts by what it holds, beside the average step of its task.
+        sizes = [_size(task, plan) / n_steps for task, plan in zip(stage.tasks, plans, strict=True)]
         totals: Counter = Counter()
         self.network.train()
         for step in progress(f"{stage.name}, epoch {len(self.history) + 1}", range(n_steps)):
+            if stage.before_step is not None:
+                stage.before_step((len(self.history) + step / n_steps) / stage.max_epochs)
             for task, plan, size in zip(stage.tasks, plans, sizes, strict=True):
-                losses = task.losses(plan[step])
-                total: Any = sum(task.weights[name] * loss for name, loss in losses.items())
-                (total / size).backward()
-                totals.update({name: loss.detach() / size for name, loss in losses.items()})
+                for batch in plan[step::n_steps]:
+                    losses = task.losses(batch)
+                    total: Any = sum(task.weights[name] * loss for name, loss in losses.items())
+                    (total / size).backward()
+                    totals.update({name: loss.detach() / size for name, loss in losses.items()})
             self._update(len(self.history) * n_steps + step, n_steps)
         self._check_finite(nn.utils.get_total_norm(self.weights))
         self.network.eval()
@@ -174,7 +179,8 @@ class _Run:
             _assign(self.average, state["average"])
             self.optimizer.load_state_dict(state["optimizer"])
 
-    def _plan(self, rng: np.random.Generator) -> list[list[np.ndarray]]:
+    def _plan(self, rng: np.random.Generator) -> tuple[int, list[list[np.ndarray]]]:
+        """An epoch's steps, and each task's batches: the same number for every step."""
         tasks = self.stage.tasks
         totals = [int(task.lengths[task.rows].sum()) for task in tasks]
         sizes = [min(self.settings.batch_tokens, n // _FEWEST_STEPS + 1) for n in totals]
@@ -183,10 +189,15 @@ class _Run:
             for task, size in zip(tasks, sizes, strict=True)
             if task.share
         )
-        return [
-            batches.drawn(task.rows, task.lengths, size, n_steps, rng)
-            for task, size in zip(tasks, sizes, strict=True)
-        ]
+        plans = []
+        for task, size, total in zip(tasks, sizes, totals, strict=True):
+            n_batches = 1
+            if task.budget:
+                a_step = min(task.budget / self.stage.max_epochs / n_steps, total / _FEWEST_STEPS)
+                n_batches = ceil(a_step / (_LARGEST_BATCH * self.settings.batch_tokens))
+                size = ceil(a_step / n_batches)
+            plans.append(batches.drawn(task.rows, task.lengths, size, n_batches * n_steps, rng))
+        return n_steps, plans
 
     def _update(self, step: int, n_steps: int) -> None:
         self._check_finite(nn.utils.clip_grad_norm_(self.weights, self.settings.clip))
@@ -222,9 +233,9 @@ class _Run:
         _assign(self.weights, current)
 
 
-def _mean_size(task: Task, plan: list[np.ndarray]) -> float:
+def _size(task: Task, plan: list[np.ndarray]) -> float:
     rows = np.concatenate(plan)
-    return float(len(rows) if task.per_row else task.lengths[rows].sum()) / len(plan)
+    return float(len(rows) if task.per_row else task.lengths[rows].sum())
 
 
 def _copy(weights: Any) -> list[torch.Tensor]:

@@ -80,6 +80,7 @@ class NeuralTagger(TaggerMixin, NeuralEstimator):
     """A tagger of token lists, with a head for each domain that had labels."""
 
     tag_sets_: list[TagSet]
+    plain_inputs = False
 
     def fit(
         self,
@@ -108,7 +109,7 @@ class NeuralTagger(TaggerMixin, NeuralEstimator):
         """
         seed = self._start()
         self._check_parameters()
-        train_data = TrainingData(X, y, sample_weight, sample_domain, seed)
+        train_data = TrainingData(X, y, sample_weight, sample_domain, seed, not self.plain_inputs)
         self.surface_ = train_data.surface
         train_data.set_aside(X_val, y_val, self.validation_fraction, seed)
         self.tag_sets_ = train_data.tag_sets

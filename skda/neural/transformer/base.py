@@ -50,6 +50,7 @@ class EncoderEstimator(NeuralEstimator):
         masked_lm: bool = True,
         self_training: bool = True,
         raw_tokens: int = 100_000,
+        masked_tokens: int | None = None,
         labeled_tokens: int = 450_000,
         max_epochs: int = 20,
         max_length: int = 256,
@@ -68,6 +69,7 @@ class EncoderEstimator(NeuralEstimator):
         self.masked_lm = masked_lm
         self.self_training = self_training
         self.raw_tokens = raw_tokens
+        self.masked_tokens = masked_tokens
         self.labeled_tokens = labeled_tokens
         self.max_epochs = max_epochs
         self.max_length = max_length
@@ -155,11 +157,16 @@ class EncoderEstimator(NeuralEstimator):
         with self._training(build, settings, seed, fingerprint) as trainer:
             network: Any = trainer.network
             if len(network.helpers) and len(raw):
-                rows, losses = self._sample(raw, text, seed), partial(network.masked_loss, text)
-                task = Task(rows, text.sizes, losses, {"masked words": 1.0})
-                trainer.run(Stage("masked language model", [task], 1, self._rate))
+                trainer.run(self._masked_stage(network, text, raw, seed))
             network.helpers = nn.ModuleDict()
             yield trainer
+
+    def _masked_stage(self, network: Any, text: Pieces, raw: np.ndarray, seed: int) -> Stage:
+        budget = self.masked_tokens or self.raw_tokens
+        rows = sample_rows(raw, text.sizes, budget, np.random.default_rng(seed))
+        task = Task(rows, text.sizes, partial(network.masked_loss, text), {"masked words": 1.0})
+        passes = self._passes([task], (self.masked_tokens or 0) / self.labeled_tokens)
+        return Stage("masked language model", [task], passes, self._rate)
 
     def _sample(self, rows: np.ndarray, text: Pieces, seed: int) -> np.ndarray:
         return sample_rows(rows, text.sizes, self.raw_tokens, np.random.default_rng(seed))
@@ -185,6 +192,8 @@ class EncoderEstimator(NeuralEstimator):
 
     def _check_parameters(self) -> None:
         self._check_integers(1, "raw_tokens")
+        if self.masked_tokens is not None:
+            self._check_integers(1, "masked_tokens")
         self._check_integers(8, "max_length")
         if self.revision is not None and self.model == "auto":
             raise ValueError("revision belongs to one model. Name the model too.")

@@ -79,6 +79,9 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
         Whether to learn from its own pseudo-labels, where the target has no labels.
     raw_tokens : int, default=100_000
         How many word pieces of the target's text each of those two stages samples.
+    masked_tokens : int, default=None
+        A budget of its own for the masked language model, which passes over a short text up to
+        ``max_epochs`` times to spend it. None is one pass over ``raw_tokens``.
     labeled_tokens : int, default=450_000
         The last labels get as many passes as come nearest to this many pieces, and at least one.
     max_epochs : int, default=20
@@ -130,6 +133,7 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
         masked_lm: bool = True,
         self_training: bool = True,
         raw_tokens: int = 100_000,
+        masked_tokens: int | None = None,
         labeled_tokens: int = 450_000,
         max_epochs: int = 20,
         max_length: int = 256,
@@ -149,6 +153,7 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
             masked_lm=masked_lm,
             self_training=self_training,
             raw_tokens=raw_tokens,
+            masked_tokens=masked_tokens,
             labeled_tokens=labeled_tokens,
             max_epochs=max_epochs,
             max_length=max_length,
@@ -178,7 +183,8 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
         rng, counts = np.random.default_rng(seed), given.weights > 0
         letters = np.fromiter(map(len, texts), dtype=int, count=len(texts))
         raw = np.flatnonzero(counts & ~given.labeled & given.target)
-        raw = sample_rows(raw, letters, 2 * _LETTERS_A_PIECE * self.raw_tokens, rng)
+        most_read = max(self.raw_tokens, self.masked_tokens or 0)
+        raw = sample_rows(raw, letters, 2 * _LETTERS_A_PIECE * most_read, rng)
         kept = np.concatenate([np.flatnonzero(counts & given.labeled), raw])
         texts, codes, target, weights = (x[kept] for x in (texts, *given[1:]))
 

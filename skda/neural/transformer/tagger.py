@@ -42,6 +42,9 @@ class EncoderTagger(EncoderEstimator, NeuralTagger):
         Only where the target has no labels.
     raw_tokens : int, default=100_000
         How many word pieces of the target's text each of those two stages samples.
+    masked_tokens : int, default=None
+        A budget of its own for the masked language model, which passes over a short text up to
+        ``max_epochs`` times to spend it. None is one pass over ``raw_tokens``.
     labeled_tokens : int, default=450_000
         The last labels get as many passes as come nearest to this many pieces, and at least one.
     max_epochs : int, default=20
