@@ -5,7 +5,7 @@ RUN = $(VENV)/bin/python -m
 INSTALL = $(RUN) pip install --quiet $(CONSTRAINTS) --editable
 EXPERIMENTS = amazon robustness ablation hard_cases review_shifts \
 	tuning taggers documents segmentation genres projection noisy estimate intervals \
-	twitter crossdomain encoders export frozen_taggers frozen_classifiers \
+	density twitter crossdomain masked_lm encoders export frozen_taggers frozen_classifiers \
 	privacy cost decoding
 
 .PHONY: help demo test lint docs package oldest experiments benchmark $(EXPERIMENTS)
@@ -63,8 +63,10 @@ noisy: $(VENV)/peers ## Denoising real distant labels, beside cleanlab
 decoding: $(VENV)/peers ## Libraries that name an encoding, on ordinary files
 estimate: ## Error and coverage of the label-free estimates
 intervals: ## Coverage of the intervals from a labelled sample
-twitter: ## Gui et al.'s adversarial tagger on tweets and chat, with its ablation
-crossdomain: ## Jia et al.'s tagger on biomedical text and technology news
+density: ## What Liu and Zhao's density ratio adds to S-MCL
+twitter: ## What Gui et al.'s adversary and autoencoder add; SIZE=full for all the data
+crossdomain: ## What Jia et al.'s language models add; SIZE=full likewise
+masked_lm: ## What masked-language training adds to a small encoder; MODEL names another
 encoders: ## The pretrained encoders, each beside itself without adaptation
 export: ## A fine-tuned tagger on torch, and on onnxruntime in float32 and int8
 frozen_taggers: ## make_tagger(encoder=...) with few labels, on benchmarks and in a new language

@@ -1,41 +1,35 @@
-"""The parameter-generation tagger and Jia et al.'s baselines, with CoNLL-2003 as the source."""
+"""What Jia et al.'s language models add, learnt jointly or first, with CoNLL-2003 as the source."""
 
+from experiments.gains import draw_gains
 from experiments.harness import launch
-from experiments.neural_ablation import Method, print_ablation
-from skda.neural import ParameterGenerationTagger
+from experiments.neural_ablation import Method, chosen, gain_curve, print_ablation
 
-KIND = "ParameterGenerationTagger"
-PLAIN = {"generate": False, "lm_weight": 0}
-# The adversarial tagger, made the same network, gives the baselines that need its stages.
-_OWN = ParameterGenerationTagger().get_params()
-ALIKE = {name: _OWN[name] for name in ("char_size", "char_widths", "char_filters", "crf", "margin")}
-ALIKE |= {"reconstruction_weight": 0}
+TAGGER = Method("ParameterGenerationTagger", {"plain_inputs": True})
+SOURCE_ONLY = TAGGER.but(generate=False, lm_weight=0, raw_tokens=0)
+TARGET_ONLY = SOURCE_ONLY._replace(source=False)
+JOINT, FIRST = TAGGER.but(lm_weight=0.2, raw_tokens=0), TAGGER.but(lm_weight=0)
+MECHANISMS = {"Joint": JOINT, "First": FIRST}
+BIOMEDICAL = ("13PC", "13CG")
 
-SUPERVISED = {
-    "target only": Method(KIND, PLAIN, source=False),
-    "fine-tune": Method("AdversarialTagger", ALIKE | {"adversarial_weight": 0}),
-    "shared multi-task": Method(KIND, {"generate": False}),
-    "full": Method(KIND, {}),
-}
-UNSUPERVISED = {
-    "source only": Method(KIND, PLAIN),
-    "self-training": Method(KIND, PLAIN, self_trained=True),
-    "adversarial": Method("AdversarialTagger", ALIKE),
-    "full": Method(KIND, {}),
-}
-BIOMEDICAL = {
-    "13PC": dict(zip(SUPERVISED, (82.59, 82.55, 83.09, 85.54), strict=True)),
-    "13CG": dict(zip(SUPERVISED, (76.55, 76.73, 77.73, 79.86), strict=True)),
-}
-SCITECH = {"SciTech": dict(zip(UNSUPERVISED, (67.37, 68.24, 69.22, 73.59), strict=True))}
+
+def develop() -> None:
+    """How far the domains may part, and when to learn the language model, on one seed."""
+    distances = {f"Distance {x}": JOINT.but(domain_distance=x) for x in (0.1, 0.3, 0.6)}
+    methods = {"Source only": SOURCE_ONLY} | distances | {"First": FIRST}
+    print_ablation("Development: without target labels", ["WikiGold"], methods, "dev", range(1))
 
 
 def main() -> None:
-    print_ablation("Span F1 with target labels", SUPERVISED, BIOMEDICAL)
-    print_ablation("Span F1 without target labels", UNSUPERVISED, SCITECH)
-    ends = {label: UNSUPERVISED[label] for label in ("source only", "full")}
-    title = "The same, with the test sentences as raw text too"
-    print_ablation(title, ends, {"SciTech, transductive": {}})
+    develop()
+    methods = {"Target only": TARGET_ONLY} | MECHANISMS
+    print_ablation("Span F1 with target labels", BIOMEDICAL, methods)
+    methods = {"Source only": SOURCE_ONLY} | MECHANISMS
+    print_ablation("Without target labels", ["SciTech"], methods)
+    methods = {"Target only": TARGET_ONLY, "First": FIRST}
+    methods = {name: method.but(plain_inputs=False) for name, method in methods.items()}
+    print_ablation("With target labels and the default inputs", ["13PC"], methods)
+    curves = [gain_curve(name, TARGET_ONLY, FIRST) for name in chosen(["13PC"])]
+    draw_gains("language_model_gain.png", "Raw target tokens", curves)
 
 
 if __name__ == "__main__":

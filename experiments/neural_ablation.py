@@ -1,25 +1,27 @@
-"""Ablations of the two recurrent taggers, as tables.
+"""Ablations of the two recurrent taggers, paired by seed, as tables and curves.
 
-SEEDS sets the number of runs of each row, and TASKS, separated by semicolons, picks the tasks.
+SEEDS sets the number of runs of each row, SIZE their size, and TASKS, separated by semicolons,
+picks the targets.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sklearn.base import clone
+import numpy as np
 
 import skda
-from experiments.harness import RESULTS, cached, each, print_table, timed
-from experiments.neural_tasks import (
-    TASKS,
-    default_score,
-    early_stopping,
+from experiments.gains import SEEDS, Curve, spread
+from experiments.harness import cached, each, print_table
+from experiments.neural_conditions import (
+    CONDITIONS,
+    Size,
+    chosen_size,
     rows_of,
-    score,
-    spread,
+    target_part,
     word_models,
 )
+from skda.metrics import tagging_score
 
 
 class Method(NamedTuple):
@@ -28,50 +30,74 @@ class Method(NamedTuple):
     kind: str
     settings: dict[str, Any]
     source: bool = True
-    self_trained: bool = False
+
+    def but(self, **settings: Any) -> "Method":
+        return self._replace(settings=self.settings | settings)
 
 
 @cached
-def run(name: str, method: Method, seed: int) -> dict[str, Any]:
-    task = TASKS[name]
+def run(name: str, method: Method, size: Size, seed: int) -> dict[str, float]:
+    """The last epoch's scores on the test and development sets: neither has chosen anything."""
+    condition = CONDITIONS[name]
     model = getattr(skda.neural, method.kind)(
-        *word_models(task),
-        **method.settings,
-        checkpoint_dir=RESULTS / "checkpoints",
-        random_state=seed,
+        *word_models(condition, size, method.settings["plain_inputs"])
     )
-    if method.self_trained:
-        model = skda.TaughtTagger(model, clone(model), max_tokens=200_000, random_state=seed)
-    X, y, domains = rows_of(task, source=method.source)
-    seconds, _ = timed(lambda: model.fit(X, y, sample_domain=domains, **early_stopping(task)))
-    history = getattr(model, "estimator_", model).history_
-    return {"score": score(model, task), "seconds": seconds, "history": history}
+    model.set_params(**method.settings, validation_fraction=0, random_state=seed)
+    X, y, domains = rows_of(condition, size, seed, method.source)
+    model.fit(X, y, sample_domain=domains)
+    found = {}
+    for split in ("test", "dev"):
+        if part := getattr(condition, split):
+            X, y = target_part(condition, part)
+            found[split] = 100 * tagging_score(y, model.predict(X), model.classes_.tolist())
+    return found
 
 
-def chosen(names: list[str]) -> list[str]:
+def chosen(names: Sequence[str]) -> list[str]:
     """The tasks that TASKS leaves."""
     return [name for name in names if name in os.environ.get("TASKS", name).split(";")]
 
 
+def _scores(name: str, method: Method, size: Size, split: str, seeds: range) -> np.ndarray:
+    # Every setting is spelled out, so that the cache notices a new default.
+    settings = getattr(skda.neural, method.kind)(**size.settings | method.settings).get_params()
+    for own in ("vectors", "clusters", "validation_fraction", "random_state"):
+        del settings[own]
+    runs = each(run, [(name, method._replace(settings=settings), size, seed) for seed in seeds])
+    return np.array([found[split] for found in runs])
+
+
 def print_ablation(
-    title: str, methods: Mapping[str, Method], published: Mapping[str, Mapping[str, float]]
+    title: str,
+    names: Sequence[str],
+    methods: Mapping[str, Method],
+    split: str = "test",
+    seeds: range = SEEDS,
 ) -> None:
-    """A row for each task of ``published`` and each method."""
-    names, seeds = chosen(list(published)), range(int(os.environ.get("SEEDS", 1)))
-    each(word_models, [(TASKS[name],) for name in names])
-    calls = [(name, m, seed) for seed in seeds for name in names for m in [*methods.values()][::-1]]
-    each(run, calls)
-    defaults = each(default_score, [(name,) for name in names])
+    """A row for each target: the first method's score, and each other's gain over it."""
+    if not (names := chosen(names)):
+        return
+    size = chosen_size()
+    table = {
+        name: np.array([_scores(name, method, size, split, seeds) for method in methods.values()])
+        for name in names
+    }
+    if len(names) > 1:
+        table["Mean"] = np.mean(list(table.values()), axis=0)
     rows = [
-        [
-            name,
-            label,
-            spread([run(name, method, seed)["score"] for seed in seeds]),
-            len(seeds),
-            published[name].get(label),
-            default,
-        ]
-        for name, default in zip(names, defaults, strict=True)
-        for label, method in methods.items()
+        [name, spread(base), *(spread(own - base, signed=True) for own in others)]
+        for name, (base, *others) in table.items()
     ]
-    print_table(title, ["task", "model", "score", "seeds", "paper", "make_tagger"], rows)
+    print_table(title, ["Target", *methods], rows)
+
+
+def gain_curve(name: str, baseline: Method, method: Method) -> Curve:
+    """The gain with a sixteenth, a quarter and all of the raw text, each read once."""
+    size = chosen_size()
+    most = getattr(skda.neural, method.kind)(**size.settings).raw_tokens
+    base, amounts = _scores(name, baseline, size, "test", SEEDS), [most // 16, most // 4, most]
+    methods = [*(method.but(raw_tokens=amount) for amount in amounts[:-1]), method]
+    gains = [_scores(name, own, size, "test", SEEDS) - base for own in methods]
+    cells = [spread(own, signed=True) for own in gains]
+    print_table("Gain by raw tokens", ["Target", *map("{:,}".format, amounts)], [[name, *cells]])
+    return Curve(name, amounts, gains)
