@@ -5,9 +5,9 @@ raises
 
     Σ_j max_{i in S} s(i, j) / r_j
 
-A row's gain counts for more if it is long or doubtful, and each predicted class has a quota. The
-most doubtful rows alone are worse than random ones: a model from another domain is unsure of
-oddities, and sure of much that it gets wrong.
+A row's gain counts for more if it is long, and each predicted class has a quota. Doubt counts only
+once the model has had target labels. Before that it is unsure of oddities, and sure of much that it
+gets wrong, so that its most doubtful rows are worse than random ones.
 """
 
 from typing import Any
@@ -47,7 +47,9 @@ def choose(model: Any, rows: Any, done: Any, n: int) -> np.ndarray:
     np.fill_diagonal(among, _OWN_SIMILARITY * closeness)
     similarities /= closeness
     lengths = terms.getnnz(axis=1)[:n_rows] + 1
-    merits = (doubts + _LEAST_DOUBT) ** _DOUBT_POWER * lengths**_LENGTH_POWER
+    merits = lengths**_LENGTH_POWER
+    if count_rows(done):
+        merits *= (doubts + _LEAST_DOUBT) ** _DOUBT_POWER
     return greedy(among, similarities[n_rows:].max(axis=0, initial=0), merits, classes, n)
 
 

@@ -30,9 +30,9 @@ def select_for_labeling(
 ) -> np.ndarray:
     """The places in ``X`` most worth labelling, the best first.
 
-    For a classifier, these are texts that each resemble many others, spread over its classes,
-    and the doubtful ones first. For a tagger or a recogniser, they are rows that between them
-    hold the most of the words that it doubts. A large pool is sampled first, which bounds the time.
+    For a classifier, these are texts that each resemble many others, spread over its classes;
+    once some are ``labeled``, its doubt counts too. For a tagger or a recogniser, they are rows
+    that between them hold the most of the words that it doubts. A large pool is sampled first.
 
     Parameters
     ----------
