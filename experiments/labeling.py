@@ -25,7 +25,7 @@ from skda.domains import take_rows
 SIZES = (25, 50, 100)
 BATCH = 25
 # Others than those with which the defaults were chosen.
-SEEDS = range(10, 10 + int(os.environ.get("SEEDS", 2)))
+SEEDS = range(10, 10 + int(os.environ.get("SEEDS", 1)))
 _SOURCE_SENTENCES, _POOL_SENTENCES = 4000, 3000
 TAGGED = {
     name: tagger_pairs.AS_WRITTEN[name]
