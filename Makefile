@@ -4,7 +4,7 @@ WORKERS ?= 2
 RUN = $(VENV)/bin/python -m
 INSTALL = $(RUN) pip install --quiet $(CONSTRAINTS) --editable
 EXPERIMENTS = amazon robustness ablation hard_cases review_shifts \
-	tuning taggers documents segmentation genres projection noisy estimate intervals \
+	tuning taggers documents segmentation genres projection noisy estimate labeling intervals \
 	density twitter crossdomain masked_lm encoders export frozen_taggers frozen_classifiers \
 	privacy cost decoding
 
@@ -64,6 +64,7 @@ decoding: $(VENV)/peers ## Libraries that name an encoding, on ordinary files
 estimate: ## Error and coverage of the label-free estimates
 intervals: ## Coverage of the intervals from a labelled sample
 density: ## What Liu and Zhao's density ratio adds to S-MCL
+labeling: ## Score against the number of target labels, chosen and random
 twitter: ## What Gui et al.'s adversary and autoencoder add; SIZE=full for all the data
 crossdomain: ## What Jia et al.'s language models add; SIZE=full likewise
 masked_lm: ## What masked-language training adds to a small encoder; MODEL names another

@@ -31,6 +31,7 @@ OUTCOMES = {
     "README.md": lambda names: names["model"].predict(COMPLAINT)[0] == "negative",
     "docs/classify.md": lambda names: names["model"].predict(COMPLAINT)[0] == "negative",
     "docs/tuning.md": lambda names: names["model"].predict(COMPLAINT)[0] == "negative",
+    "docs/labeling.md": lambda names: names["result"]["accuracy"] > 0.9,
     "docs/tag.md": lambda names: names["report"]["PER"]["f1-score"] > 0.5,
     "docs/project.md": lambda names: names["search"].best_score_ > 0.8,
     "hybrid_model.ipynb": lambda names: names["default"].score(*names["test"]) > 0.8,
