@@ -80,7 +80,7 @@ def classifier_scores(pair: tuple[str, str, str], seed: int) -> dict[str, float]
     return scores
 
 
-def _tagged_task(name: str) -> tuple[Any, tuple, tuple, Callable]:
+def _tagged_task(name: str) -> tuple[Any, Any, tuple, Callable]:
     """An unfitted model, its source, the pool with its labels, and what scores a model."""
     if name == DRUGS:
         source, pool = documents.halves(documents.drugs("training"), 100)
