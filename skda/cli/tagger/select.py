@@ -108,7 +108,8 @@ def select_sentences(
         pairs = zip(rows, zip(*columns.values(), strict=True), strict=True)
         write_extended(output, form, table, list(columns), pairs)
     else:
-        _write_columns(output, form, tagged, tagger, annotated_documents(table, [(rows, tagged)]))
+        bare = tagged._replace(entities=[()] * len(rows))  # only the rows' fields are wanted
+        _write_columns(output, form, tagged, tagger, annotated_documents(table, [(rows, bare)]))
     return len(chosen), "Submit each task that you check." if form == "label-studio" else _ADVICE
 
 
