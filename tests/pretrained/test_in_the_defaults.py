@@ -73,6 +73,21 @@ def test_only_a_sample_of_the_raw_text_is_encoded(bert, encoded):
     assert 1150 < len(encoded) < 1250
 
 
+def test_every_fit_of_self_training_reads_its_rows_own_vectors(bert, monkeypatch):
+    fit, shares = dense.DenseRegression.fit, []
+
+    def noted(regression, rows):
+        places = regression.places[rows.labeled & (rows.weights > 0)]
+        shares.append(len(set(places)) / len(places))
+        return fit(regression, rows)
+
+    monkeypatch.setattr(dense.DenseRegression, "fit", noted)
+    rng = np.random.default_rng(0)
+    texts = [" ".join(rng.choice(list("abcdefghijklmnop"), 10)) for _ in range(80)]
+    skda.make_classifier(encoder=bert).fit(texts, [0, 1] * 20 + [None] * 40)
+    assert set(shares) == {1}
+
+
 def test_a_classifier_that_cannot_read_vectors_says_what_can(bert):
     model = skda.make_classifier(encoder=bert)
     assert isinstance(model[0].fit_transform(["great", "dull"]), EncodedTexts)

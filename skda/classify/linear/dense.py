@@ -18,7 +18,8 @@ class DenseRegression:
 
     def __init__(self, X: EncodedTexts, rows: Rows) -> None:
         used = np.flatnonzero((rows.weights > 0) & (rows.labeled | rows.target))
-        vectors, self.places = X[used].vectors, np.zeros(len(X), dtype=np.intp)
+        # Any other row is out of range, rather than taken for the first.
+        vectors, self.places = X[used].vectors, np.full(len(X), len(used))
         self.places[used] = np.arange(len(used))
         self.basis, spreads = Axes.of(vectors, self.places[used], length=1.0)
         turned = vectors @ self.basis[:-1] + self.basis[-1]

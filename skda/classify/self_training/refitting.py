@@ -12,6 +12,7 @@ from skda.classify.base import Rows, class_scores
 from skda.classify.linear.ridge import NaiveBayesRidge
 from skda.classify.linear.scaled import QuickRefits, ScaledClassifier
 from skda.classify.linear.svm import NaiveBayesSVM
+from skda.classify.vectorize.encoded import terms_of
 from skda.corpus import object_array
 from skda.domains import call_inner, domain_signs, fit_inner, take_rows, takes_parameter
 
@@ -107,8 +108,11 @@ class Refitter:
         return scores
 
     def reversed(self, target: np.ndarray) -> "Refitter":
-        """The same, with other rows for the target."""
-        return replace(self, rows=self.rows._replace(target=target))
+        """The same, with other rows for the target, and without an encoder's vectors.
+
+        With them, the trip back gave a worse class mix where that had shifted far.
+        """
+        return replace(self, X=terms_of(self.X), rows=self.rows._replace(target=target))
 
     def with_scaling(self, **powers: float) -> "Refitter":
         """The same, with terms scaled in another way if the classifier scales them."""
