@@ -18,12 +18,29 @@ DEFAULTS = {
 }
 _MOST_ROWS, _MOST_LETTERS = 1000, 500
 _ENGLISH_WORD = re.compile("the|and|of|to|with|that|this|you|it|for|are|not|have|be")
+# Other languages' commonest words, where they are spelt in English's letters.
+_FOREIGN_WORD = re.compile(
+    "de|la|el|que|en|los|las|una|por|para|pero|muy|con|es|le|les|et|est|une|des|du|pas|je|il|di"
+    "|che|non|um|uma|der|und|das|ist|nicht|ich|ein|eine|mit|zu|het|een|niet|och|att|det|og|ikke"
+    "|er|nie|jest|se|na|ve|bir|bu|yang|dan|ja|ei"
+)
+_MOST_FOREIGN = 0.1  # of the rows; up to 0.02 of an English corpus's look it
 
 
 def is_english(texts: Iterable[str]) -> bool:
-    """Whether English's commonest words make up a twentieth of some text."""
-    words = re.findall(r"\w+", " ".join(texts).lower())
-    return 20 * sum(bool(_ENGLISH_WORD.fullmatch(word)) for word in words) > len(words)
+    """Whether English's commonest words are a twentieth of all, and few texts are foreign."""
+    rows = [re.findall(r"\w+", text.lower()) for text in texts]
+    counts = [sum(bool(_ENGLISH_WORD.fullmatch(word)) for word in words) for words in rows]
+    n_foreign = sum(map(_is_foreign, rows, counts))
+    return 20 * sum(counts) > sum(map(len, rows)) and n_foreign <= _MOST_FOREIGN * len(rows)
+
+
+def _is_foreign(words: list[str], n_english: int) -> bool:
+    """Whether a text has more foreign words than English ones, or is mostly in other letters."""
+    in_other_letters = [word for word in words if not word.isascii()]
+    foreign = {*in_other_letters, *filter(_FOREIGN_WORD.fullmatch, words)}
+    n_letters = sum(map(len, words))
+    return len(foreign) > max(n_english, 1) or 2 * sum(map(len, in_other_letters)) > n_letters
 
 
 def reads_as_english(rows: Any, y: Any, sample_domain: Any) -> bool:

@@ -13,6 +13,7 @@ from skda.classify import EncodedTexts, read_rows
 from skda.classify.linear import dense
 from skda.cli import main
 from skda.io import read_conll, read_lines
+from skda.pretrained import reads_as_english
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 SEEN = (
@@ -86,6 +87,17 @@ def test_every_fit_of_self_training_reads_its_rows_own_vectors(bert, monkeypatch
     texts = [" ".join(rng.choice(list("abcdefghijklmnop"), 10)) for _ in range(80)]
     skda.make_classifier(encoder=bert).fit(texts, [0, 1] * 20 + [None] * 40)
     assert set(shares) == {1}
+
+
+@pytest.mark.parametrize(
+    "foreign", ["el perro de la casa es muy grande", "das ist nicht gut", "это хорошо", "很好"]
+)
+def test_a_target_that_is_partly_in_another_language_is_not_english(foreign):
+    english = ["this is the best of the pans that you can buy", "a café to love in Oslo"]
+    y = [0, 1] * 10 + [None] * 20
+    assert reads_as_english(english * 20, y, None)
+    assert reads_as_english([*english * 19, english[0], foreign], y, None)
+    assert not reads_as_english([*english * 18, *[foreign] * 4], y, None)
 
 
 def test_a_classifier_that_cannot_read_vectors_says_what_can(bert):
