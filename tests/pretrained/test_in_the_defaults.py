@@ -100,6 +100,12 @@ def test_a_target_that_is_partly_in_another_language_is_not_english(foreign):
     assert not reads_as_english([*english * 18, *[foreign] * 4], y, None)
 
 
+def test_a_step_takes_an_encoder_by_name(bert):
+    words = skda.TextVectorizer(encoder=str(bert)).fit(["great", "dull"])
+    features = skda.TokenFeatures(encoder=bert).fit([["great", "dull"]])
+    assert words.encoder_.name_ == features.encoder_.name_ == str(bert)
+
+
 def test_a_classifier_that_cannot_read_vectors_says_what_can(bert):
     model = skda.make_classifier(encoder=bert)
     assert isinstance(model[0].fit_transform(["great", "dull"]), EncodedTexts)

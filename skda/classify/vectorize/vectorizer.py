@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
@@ -24,6 +24,7 @@ from skda.classify.vectorize.term_table import (
 )
 from skda.corpus import object_array, offsets_from
 from skda.domains import DomainAwareMixin, checked_texts
+from skda.pretrained import FrozenEncoder
 
 # Median lengths; and at each, the weights of a phrase or opening term and of a character n-gram.
 _LENGTHS, _PHRASE_WEIGHTS, _CHARACTER_WEIGHTS = (150, 350), (0.5, 1.0), (0.5, 0.0)
@@ -70,7 +71,7 @@ class TextVectorizer(
     hide_rare : bool, default=False
         Name a term that only one text holds by its hash, as ``#3fa9...``, so that the fitted
         model does not quote that text.
-    encoder : FrozenEncoder, optional
+    encoder : str, path-like or FrozenEncoder, optional
         The output then holds its vector for each text too, for ``NaiveBayesSVM`` and
         ``NaiveBayesRidge`` to read. The counts are its ``terms``.
 
@@ -136,7 +137,7 @@ class TextVectorizer(
         texts = checked_texts(X)
         if not texts:
             raise ValueError("X holds no text.")
-        self.encoder_ = self.encoder and clone(self.encoder).fit(texts, y, sample_domain)
+        self.encoder_ = self.encoder and FrozenEncoder.of(self.encoder).fit(texts, y, sample_domain)
         length = np.median(list(map(len, set(texts))))
         is_too_long = self.by_length and length >= _LENGTHS[1]
         self.merges_i_, self.characters_ = True, 0 if is_too_long else int(self.characters)

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from skda._checks import check_finite, check_fitted, check_sizes
 from skda.corpus import Corpus, fold_case, without_long_numbers
 from skda.domains import DomainAwareMixin, check_same_length, has_label
+from skda.pretrained import FrozenEncoder
 from skda.tag.features import properties
 from skda.tag.features.container import SentenceFeatures, Template
 from skda.tag.features.properties import Column
@@ -49,8 +50,8 @@ class TokenFeatures(DomainAwareMixin, TransformerMixin, BaseEstimator):
         reuse one.
     vectors : WordVectors, default=None
         Likewise.
-    encoder : FrozenEncoder, default=None
-        Its state for each token is a feature too. Only skda's CRF reads those.
+    encoder : str, path-like or FrozenEncoder, default=None
+        Its state for each token is a feature too. Only skda's CRF accepts those.
     window : int, default=2
         How many words on each side count.
     affix_length : int, default=4
@@ -136,7 +137,8 @@ class TokenFeatures(DomainAwareMixin, TransformerMixin, BaseEstimator):
         check_finite(self.dense_vectors, "dense_vectors", at_most=LARGEST_VALUE)
         check_sizes(self.path_lengths, "path_lengths")
         corpus = Corpus.from_sentences(X)
-        self.encoder_ = self.encoder and clone(self.encoder).fit(corpus, y, sample_domain)
+        encoder = self.encoder and FrozenEncoder.of(self.encoder)
+        self.encoder_ = encoder and encoder.fit(corpus, y, sample_domain)
         self.clusters_ = fit_representation(self.clusters, corpus, self.hide_rare)
         self.vectors_ = fit_representation(self.vectors, corpus, self.hide_rare)
         self.cases_ = properties.usual_cases(corpus.without_columns()) if self.usual_case else None
