@@ -53,6 +53,7 @@ class TokenwiseTagger(TaggerMixin, MetaEstimatorMixin, BaseEstimator):
         if not takes_unlabeled(self.classifier):
             target, examples = target[examples.usable()], examples.take(examples.usable())
         features, tags, weights = examples
+        features.check_no_encoder()
         self.attributes_ = AttributeIndex()
         self.classifier_ = fit_inner(
             self.classifier,

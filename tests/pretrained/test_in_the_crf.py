@@ -4,7 +4,9 @@ import shutil
 
 import numpy as np
 import pytest
+from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
+from sklearn_crfsuite import CRF
 
 import skda
 from skda import CRFTagger, FrozenEncoder, TokenFeatures
@@ -79,3 +81,19 @@ def test_a_saved_tagger_needs_no_torch_hub_or_checkpoint(folder, tagged_text, ru
     script = f"print(skda.load(sys.argv[1]).predict_marginals({rows})[0][0]['O'])"
     printed = run_without("torch transformers huggingface_hub safetensors", script, file)
     assert float(printed) == pytest.approx(model.predict_marginals(rows)[0][0]["O"], rel=1e-4)
+
+
+@pytest.mark.parametrize("learner", [skda.TokenwiseTagger(MultinomialNB()), CRF()])
+def test_a_learner_that_cannot_read_states_does_not_drop_them(learner, bert, tagged_text):
+    model = make_pipeline(TokenFeatures(encoder=FrozenEncoder(bert)), learner)
+    with pytest.raises(ValueError, match="only CRFTagger and AdaptiveTagger"):
+        model.fit(*tagged_text(10))
+    assert model[0].transform([["went"]])[0][0]["word"] == "went"
+
+
+def test_a_warm_start_keeps_the_weights_of_the_states(bert, tagged_text):
+    X, y = tagged_text(30)
+    features = TokenFeatures(encoder=FrozenEncoder(bert)).fit_transform(X)
+    crf = CRFTagger(warm_start=True).fit(features, y)
+    converged = crf.objective_
+    assert crf.set_params(max_iter=1).fit(features, y).objective_ <= 1.01 * converged

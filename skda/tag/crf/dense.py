@@ -49,6 +49,12 @@ class DenseFeatures:
         """As ``state_scores`` takes them."""
         return self.basis @ parameters.reshape(len(self.spreads), -1)
 
+    def parameters(self, weights: np.ndarray) -> np.ndarray:
+        """The inverse, but for the intercept; zeros for an encoder of another width."""
+        if len(weights) != len(self.basis):
+            return np.zeros((len(self.spreads), weights.shape[1]))
+        return np.linalg.solve(self.basis[:-1], weights[:-1])
+
 
 class DenseLikelihood:
     """A CRF's loss, whose parameters go on with those of some dense features."""

@@ -317,7 +317,9 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
             return None
         rows = _matching(attributes.names(), self.attributes_.names())
         columns = _matching(tags.words, self.classes_.tolist())
-        return Weights(rows @ self.coef_ @ columns.T, columns @ self.transitions_ @ columns.T)
+        transitions = columns @ self.transitions_ @ columns.T
+        dense = None if self.state_coef_ is None else self.state_coef_ @ columns.T
+        return Weights(rows @ self.coef_ @ columns.T, transitions, dense)
 
     @cached_property
     def _decoder(self) -> Decoder:

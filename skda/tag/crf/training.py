@@ -70,6 +70,8 @@ class Problem(NamedTuple):
         if start is not None and pattern.nnz:
             point[: pattern.nnz] = start.states[pattern.tocoo().coords]
             point[pattern.nnz : n_sparse] = start.transitions.ravel()
+            if self.dense is not None and start.dense is not None:
+                point[n_sparse:] = self.dense.parameters(start.dense).ravel()
             point[np.isinf(log_scales)] = 0
         with thread_map(n_jobs) as run, nullcontext() if self.dense is None else one_blas_thread():
             loss: Any = NegativeLogLikelihood(

@@ -117,14 +117,26 @@ class SentenceFeatures:
 
     def __getitem__(self, rows: Any) -> Any:
         if isinstance(rows, int | np.integer):
-            return next(iter(self[[rows]]))
+            return next(self[[rows]]._as_dicts())
         tokens, offsets = select_rows(self.corpus.offsets, rows)
         corpus = Corpus(self.corpus.words, self.corpus.ids[tokens], offsets)
         attributes = tuple(part.take(tokens) for part in self.token_attributes)
         unknown = None if self.unknown is None else self.unknown[tokens]
         return SentenceFeatures(corpus, self.describer, attributes, unknown)
 
+    def check_no_encoder(self) -> None:
+        """For a learner that reads attributes alone, and would drop an encoder's states."""
+        if self.encoder is not None:
+            raise ValueError(
+                "These features have an encoder's states, which only CRFTagger and AdaptiveTagger "
+                "read. Use one of those, or leave out the encoder."
+            )
+
     def __iter__(self) -> Iterator[list[dict]]:
+        self.check_no_encoder()
+        return self._as_dicts()
+
+    def _as_dicts(self) -> Iterator[list[dict]]:
         corpus, described = self.described()
         columns = {
             name: [*column, BOUNDARY if name == "word" else None]
