@@ -10,7 +10,6 @@ import click
 
 import skda
 from skda.cli import options
-from skda.cli.classifier.predict import is_multi_label
 from skda.cli.classifier.select import select_texts
 from skda.cli.console import note, working_on
 from skda.cli.models import load_model
@@ -25,7 +24,6 @@ from skda.io import (
     display_name,
     form_of_name,
     read_annotated,
-    read_labeled,
     warn,
 )
 
@@ -83,7 +81,8 @@ def select(
     reader = Reader(**reading)
     predictor, tokenizer = load_model(model)
     exists = output != "-" and os.path.isfile(output) and os.path.getsize(output)
-    if exists and not _is_untouched(output, predictor, tokenizer is None):
+    # In a classifier's table, somebody's labels can stand in any column.
+    if exists and (tokenizer is None or not _is_untouched(output)):
         problem = "it exists, and may hold somebody's labels. Choose another name, or delete it."
         raise InputError(output, problem)
     choose = partial(_choose, pool, n, random=random, random_state=seed)
@@ -103,17 +102,14 @@ def select(
     note(f"Wrote {count:,} rows{place}. {advice} Then give the file {then}.")
 
 
-def _is_untouched(path: str, model: Any, is_classifier: bool) -> bool:
-    """Whether a file is an earlier selection in which nobody has labelled anything."""
+def _is_untouched(path: str) -> bool:
+    """Whether a file is an earlier selection for a tagger, whose checksums show no correction."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            if not is_classifier:
-                read_annotated(path)
-                return False
-            labels = read_labeled(path, multi_label=is_multi_label(model))[1]
+            read_annotated(path)
     except InputError as error:
         return isinstance(error, UncheckedError)
-    return all(label is None for label in labels)
+    return False
 
 
 def _choose(

@@ -149,9 +149,17 @@ def test_mistakes(run, classifier, pool, tmp_path):
     assert "already reads" in run("select", classifier, pool, "-o", pool, status=2).stderr
 
 
-@pytest.mark.parametrize("kind", ["classifier", "tagger"])
-def test_a_file_is_replaced_only_until_it_has_labels(run, request, pool, tmp_path, kind):
-    command = "select", request.getfixturevalue(kind), pool, "-o", (out := tmp_path / "out.csv")
+@pytest.mark.parametrize("column", ["label", "prediction", "body", "annotator"])
+def test_work_in_any_column_of_a_classifiers_file_is_kept(run, classifier, pool, tmp_path, column):
+    command = "select", classifier, pool, "-n", 2, "-o", (out := tmp_path / "out.csv")
+    run(*command)
+    out.write_text(work := pd.read_csv(out).assign(**{column: "mine"}).to_csv(index=False))
+    assert "exists" in run(*command, status=2).stderr
+    assert out.read_text() == work
+
+
+def test_a_taggers_file_is_replaced_only_until_it_has_labels(run, tagger, pool, tmp_path):
+    command = "select", tagger, pool, "-o", (out := tmp_path / "out.csv")
     run(*command, "-n", 2)
     run(*command, "-n", 3)
     out.write_text(work := re.sub("(?m)^([^#].*),O?$", r"\1,B-NEW", out.read_text(), count=1))
