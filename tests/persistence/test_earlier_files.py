@@ -45,3 +45,18 @@ def test_each_estimator_gives_what_it_gave(name):
         ]
     else:
         assert json.loads(json.dumps(found, default=np.ndarray.tolist)) == expected
+
+
+ENCODERS = Path(__file__).parent / "encoders-3"
+WITH_ENCODERS = json.loads((ENCODERS / "predictions.json").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("name", WITH_ENCODERS)
+def test_a_model_with_an_encoder_gives_what_it_gave(name):
+    model, (row, expected) = skda.load(ENCODERS / f"{name}.skda.gz"), WITH_ENCODERS[name]
+    if name.endswith("classifier"):
+        found = model.predict_proba([row])
+    else:
+        found = [list(token.values()) for token in model.predict_marginals([row])[0]]
+    # Another processor can round an activation to the next int8 step.
+    np.testing.assert_allclose(found, expected, atol=0.02)
