@@ -36,7 +36,6 @@ TRIED = {
     "4 layers": AUTO | {"encoder_layers": 4},
     "8 layers, as auto has": AUTO,
     **{f"8 layers, of length {n}": AUTO | {_LENGTH: n} for n in (5, 20)},
-    "8 layers, in float32": AUTO | {"features__encoder__precision": "float32"},
     "12 layers": AUTO | {"encoder_layers": 12},
 }
 PUBLISHED = {

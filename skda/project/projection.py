@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import check_random_state, check_scalar
 
 from skda.corpus import (
+    UNKNOWN,
     Corpus,
     find_spans,
     rewrite_tags,
@@ -226,6 +227,9 @@ class ProjectionTagger(CrossLanguageTagger):
         if bitext.labels.words:
             parts.append(most_telling(bitext.labeled, bitext.labels, self.max_tokens // 2, rng))
         parts = [surface.rewrite(*part, rng, copies=1)[:2] for part in parts]
+        if parts[1:]:  # then the encoder alone is right more often than the links are
+            self._learn(bitext, parts[1:], rng)
+            parts[0] = parts[0][0], _agreed(parts[0][1], self._best_tags(parts[0][0]))
         self._learn(bitext, parts, rng)
         if self.self_training and len(bitext.raw.ids):
             raw = bitext.raw
@@ -326,6 +330,13 @@ def _features_for(bitext: Bitext, clusters: Any, rng: np.random.RandomState) -> 
         extended=True,
         hide_rare=True,
     )
+
+
+def _agreed(tags: Corpus, others: Corpus) -> Corpus:
+    """Tags that are unknown wherever some others differ."""
+    both = Corpus.concatenate([tags, others])
+    ours, theirs = np.split(both.ids, 2)
+    return Corpus(both.words, np.where(ours == theirs, ours, np.int32(UNKNOWN)), tags.offsets)
 
 
 def _project(bitext: Bitext) -> Corpus:
