@@ -1,11 +1,12 @@
 """``make_classifier(encoder=...)`` beside the default, on the scorecard and on Amazon reviews.
 
-Name some of scorecard, weights and amazon to print only those tables. The scorecard's pairs chose
+Name scorecard or amazon to print only those tables. The scorecard's pairs chose
 the defaults. Set SKDA_STATES to encode each text once.
 """
 
 import sys
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -20,14 +21,13 @@ MODELS: dict[str, dict] = {
     "0 layers": {"encoder": "auto", "encoder_layers": 0},
     "auto": {"encoder": "auto"},
 }
-WEIGHTS = (0.5, 1.0, 2.0)
 
 
 @cached
-def measure(settings: dict, weight: float, *pair: str) -> list[float]:
+def measure(settings: dict, *pair: Any) -> list[float]:
     """The score, and by how much confidence exceeds accuracy."""
     source, raw, (texts, gold) = task(*pair)
-    model = skda.make_classifier(**settings).set_params(classifier__estimator__vector_weight=weight)
+    model = skda.make_classifier(**settings)
     chances = adapt(model, source, raw.texts).predict_proba(texts)
     predicted = model.classes_[chances.argmax(axis=1)]
     too_sure = (chances.max(axis=1) - (predicted == gold))[gold != OUT_OF_SCOPE].mean()
@@ -42,7 +42,7 @@ def accuracy(settings: dict, source: str, target: str) -> float:
 
 def print_summary(results: dict[str, np.ndarray]) -> None:
     base = np.array(each(partial(baseline_score, 0), SCORECARD))
-    default = np.array(each(partial(measure, {}, 1.0), SCORECARD))[:, 0]
+    default = np.array(each(partial(measure, {}), SCORECARD))[:, 0]
     rows = [
         [
             (scores - base).mean(),
@@ -57,27 +57,21 @@ def print_summary(results: dict[str, np.ndarray]) -> None:
 
 
 def print_scorecard() -> None:
-    results = {n: np.array(each(partial(measure, s, 1.0), SCORECARD)) for n, s in MODELS.items()}
+    results = {n: np.array(each(partial(measure, s), SCORECARD)) for n, s in MODELS.items()}
     scores = np.column_stack([table[:, 0] for table in results.values()])
     rows = with_mean(list(map(task_name, SCORECARD)), scores)
     print_table("Mean of accuracy and macro F1", ["Pair", *MODELS], rows)
     print_summary(results)
 
 
-def print_weights() -> None:
-    tables = (each(partial(measure, MODELS["auto"], weight), SCORECARD) for weight in WEIGHTS)
-    names = (f"vector_weight={weight}" for weight in WEIGHTS)
-    print_summary(dict(zip(names, map(np.array, tables), strict=True)))
-
-
 def print_amazon() -> None:
-    columns = [each(partial(accuracy, MODELS[name]), PAIRS) for name in ("0 layers", "auto")]
-    rows = with_mean([pair_name(*pair) for pair in PAIRS], np.transpose(columns))
-    print_table("Accuracy on 2,000 target reviews", ["Pair", "0 layers", "auto"], rows)
+    scores = each(partial(accuracy, MODELS["auto"]), PAIRS)
+    rows = with_mean([pair_name(*pair) for pair in PAIRS], np.transpose([scores]))
+    print_table("Accuracy on 2,000 target reviews", ["Pair", "auto"], rows)
 
 
 def main() -> None:
-    tables = {"scorecard": print_scorecard, "weights": print_weights, "amazon": print_amazon}
+    tables = {"scorecard": print_scorecard, "amazon": print_amazon}
     for name in sys.argv[1:] or tables:
         tables[name]()
 

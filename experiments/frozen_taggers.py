@@ -114,12 +114,12 @@ def print_scores(title: str, measure: Callable, tasks: dict, models: dict = MODE
 
 
 def main() -> None:
-    few, abroad = {name: name for name in FEW}, {"Default": {}, "auto": AUTO}
-    tables = {
+    few, auto = {name: name for name in FEW}, {"auto": AUTO}
+    tables: dict[str, tuple] = {
         "few": ("F1 on test sets, from 200 sentences", partial(from_few, False), few),
-        "published": ("Published benchmarks", from_pair, PUBLISHED),
-        "languages": ("From English labels and raw text", from_pair, LANGUAGES, abroad),
-        "parallel": ("With parallel text too", from_parallel_text, _CODES, {"auto": AUTO}),
+        "published": ("Published benchmarks", from_pair, PUBLISHED, auto),
+        "languages": ("From English labels and raw text", from_pair, LANGUAGES, auto),
+        "parallel": ("With parallel text too", from_parallel_text, _CODES, auto),
     }
     for name in sys.argv[1:] or ["layers", *tables]:
         print_layers() if name == "layers" else print_scores(*tables[name])

@@ -28,7 +28,7 @@ def beside_pipeline(model: Any, rows: list, task: str, **options: Any) -> list:
     return [round(n_words / own), *(seconds / own for seconds in others)]
 
 
-def without_layers(make: Any, train: tuple, rows: list) -> list:
+def without_layers(make: Any, train: Any, rows: Any) -> list:
     models = [make().fit(*train), make(encoder="auto", encoder_layers=0).fit(*train)]
     plain, own = (quickest(lambda m=model: m.predict(rows)) for model in models)  # type: ignore[misc]
     return [1000 * plain, 1000 * own, plain / own]
