@@ -43,7 +43,7 @@ def _confusion(outcomes: Outcomes, marks_spans: bool) -> dict:
     table = np.zeros((size, size), dtype=int)
     np.add.at(table, (outcomes.truth, outcomes.guesses[0]), 1)
     table[-1, -1] = 0  # spans that only the second model found
-    if marks_spans:
+    if marks_spans or table[:, -1].any():
         return {"labels": [*outcomes.labels, "(none)"], "counts": table.tolist()}
     return {"labels": outcomes.labels, "counts": table[:-1, :-1].tolist()}
 
@@ -177,6 +177,9 @@ def _add_class_confidence(
         ((columns[label] if sure is None else sure)[rows], is_true[label][rows])
         for label, rows in guesses.items()
     ]
+    if sure is not None:  # a threshold keeps a prediction of an ignored class too
+        nameless = sure[[guess is None for guess in sides[1]]]
+        kept += [(nameless, np.zeros(len(nameless), dtype=bool))]
     if kept:
         n_true = sum(map(len, truth.values()))
         chances, is_right = map(np.concatenate, zip(*kept, strict=True))

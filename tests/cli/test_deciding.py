@@ -69,6 +69,8 @@ def test_classes_can_be_mapped_and_ignored(run, classifier, noisy, file):
     )
     assert part["accuracy"] == whole["per_class"]["positive"]["recall"]
     assert list(part["per_class"]) == ["positive"]
+    assert np.sum(part["confusion"]["counts"]) == part["rows"]
+    assert sum(own["count"] for own in part["calibration"]["bins"]) == part["rows"]
     assert "'tipo'" in run("evaluate", classifier, noisy, "--ignore", "tipo", status=2).stderr
     assert "OLD=NEW" in run("evaluate", classifier, noisy, "--map", "positive", status=2).stderr
 
