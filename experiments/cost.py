@@ -1,9 +1,10 @@
 """Accuracy against the time to fit and to predict, on this machine's CPU.
 
-Each model is fitted in a new process, so that none finds its text encoded already. The tasks are
-small enough to fine-tune on in minutes. Leave SKDA_STATES unset.
+Each model is fitted in a new process, so that none finds its text encoded already. Leave
+SKDA_STATES unset. The argument fine-tuned adds a fine-tuned tagger, which takes many minutes.
 """
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -91,8 +92,9 @@ def plot(jobs: dict[str, list[Point]]) -> Figure:
 
 
 def main() -> None:
+    tuned = [FINE_TUNED] * (FINE_TUNED in sys.argv[1:])
     jobs = {
-        "Diseases, F1": [measured("tag", n) for n in (None, 0, 4, 8, 12, FINE_TUNED)],
+        "Diseases, F1": [measured("tag", n) for n in (None, 0, 4, 8, 12, *tuned)],
         "Sentiment, score": [measured("classify", n) for n in (None, 0, 4, 8, 12)],
     }
     for job, points in jobs.items():

@@ -64,7 +64,8 @@ class ProjectionTagger(CrossLanguageTagger):
     encoder : str, path-like or FrozenEncoder, default=None
         A multilingual encoder, or "auto", whose states are features of the CRF too. It then
         learns from ``labeled`` as it is, and from an eighth of ``max_tokens`` each of the pairs
-        and of the raw text, since encoding is slow.
+        and of the raw text, since encoding is slow. Given ``labeled``, a projected tag counts
+        only where a CRF of those labels agrees.
     self_training : bool or "auto", default="auto"
         Whether to learn from raw target text too, beyond its clusters. For spans, where the two
         languages spell names alike, the source tagger tags its word-for-word translation.
