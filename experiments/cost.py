@@ -87,7 +87,7 @@ def plot(jobs: dict[str, list[Point]]) -> Figure:
             panel.margins(0.1)
             panel.tick_params(labelbottom=True)
         panels[0].set_ylabel(job)
-        panels[0].legend(loc="lower right")
+        panels[0].legend(loc="upper left")
     return figure
 
 
