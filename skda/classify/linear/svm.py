@@ -57,7 +57,7 @@ class NaiveBayesSVM(ScaledClassifier):
         128 classes it is a sparse array.
     intercept_ : ndarray of shape (n_classes,), or (1,) for two classes
     scale_ : ndarray of shape (n_features,)
-    vector_coef_ : ndarray of shape (n_channels + 1, len(intercept_)) or None
+    vector_coef_ : ndarray of shape (n_channels + 1, n_scores) or None
         What an encoder's vector adds to the scores; the last row is a constant.
     n_iter_ : int
 

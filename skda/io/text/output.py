@@ -66,7 +66,7 @@ def write_bytes(path: FilePath) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def write_text(path: FilePath, encoding: str = "utf-8") -> Iterator[IO[str]]:
-    """:func:`write_bytes` for text, with line endings written as they are given."""
+    """``write_bytes`` for text, with line endings written as they are given."""
     with write_bytes(path) as file:
         text = io.TextIOWrapper(file, encoding, errors="backslashreplace", newline="")
         try:
