@@ -1,6 +1,6 @@
 """A fine-tuned encoder's classifier that needs no torch."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from scipy.special import softmax
@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 
 from skda.classify.base import accuracy
 from skda.domains import DomainAwareMixin
-from skda.pretrained import Exported, FrozenEncoder
+from skda.pretrained import Exported
 
 
 class ExportedClassifier(DomainAwareMixin, ClassifierMixin, Exported):
@@ -22,13 +22,6 @@ class ExportedClassifier(DomainAwareMixin, ClassifierMixin, Exported):
         The last row is the intercept.
     classes_ : ndarray of shape (n_classes,)
     """
-
-    @classmethod
-    def of(cls, encoder: FrozenEncoder, weights: np.ndarray, classes: np.ndarray) -> Self:
-        """One of some fitted parts."""
-        model = cls()
-        model.encoder_, model.weights_, model.classes_ = encoder, weights, classes
-        return model
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each class's probability, in the order of ``classes_``."""

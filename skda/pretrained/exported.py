@@ -17,6 +17,13 @@ class Exported(BaseEstimator):
     weights_: np.ndarray  # a column for each class; the last row is the intercept
     classes_: np.ndarray
 
+    @classmethod
+    def of(cls, encoder: FrozenEncoder, weights: np.ndarray, classes: np.ndarray) -> Self:
+        """One of some fitted parts."""
+        model = cls()
+        model.encoder_, model.weights_, model.classes_ = encoder, weights, classes
+        return model
+
     def fit(self, X: Any, y: Any = None) -> Self:
         """Refuse: it holds nothing with which to train its encoder again."""
         raise ValueError(

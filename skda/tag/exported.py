@@ -41,13 +41,6 @@ class ExportedTokenClassifier(TokenClassifierMixin, Exported):
         As for :class:`ExportedTagger`.
     """
 
-    @classmethod
-    def of(cls, encoder: FrozenEncoder, weights: np.ndarray, classes: np.ndarray) -> Self:
-        """One of some fitted parts."""
-        model = cls()
-        model.encoder_, model.weights_, model.classes_ = encoder, weights, classes
-        return model
-
     def marginal_matrix(self, X: Any) -> np.ndarray:
         """Each tag's probability at each token, in one array of shape (n_tokens, n_tags)."""
         text = Corpus.from_sentences(X)
@@ -75,7 +68,7 @@ class ExportedTagger(TokenClassifierMixin, Exported):
     scheme_: str | None
 
     @classmethod
-    def of(
+    def of_crf(
         cls, encoder: FrozenEncoder, weights: np.ndarray, transitions: np.ndarray, tag_set: tuple
     ) -> Self:
         """One of some fitted parts. ``tag_set`` is the learnt tags and the two schemes."""

@@ -125,7 +125,7 @@ class EncoderTagger(EncoderEstimator, NeuralTagger):
         head = heads.of_domain(TARGET_INDEX)
         weights = head_weights(self.network_, head)
         transitions = heads.transitions[head].detach().cpu().numpy()
-        return ExportedTagger.of(encoder, weights, transitions, self.tag_sets_[head])
+        return ExportedTagger.of_crf(encoder, weights, transitions, self.tag_sets_[head])
 
     def _find(self, rows: Any, is_target: np.ndarray) -> Checkpoint:
         checkpoint = super()._find(rows, is_target)
