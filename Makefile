@@ -5,7 +5,7 @@ RUN = $(VENV)/bin/python -m
 INSTALL = $(RUN) pip install --quiet $(CONSTRAINTS) --editable
 EXPERIMENTS = amazon robustness ablation hard_cases review_shifts \
 	tuning taggers documents segmentation genres projection noisy estimate labeling intervals \
-	density twitter crossdomain masked_lm encoders export frozen_taggers frozen_classifiers \
+	density vote twitter crossdomain masked_lm encoders export frozen_taggers frozen_classifiers \
 	privacy cost decoding
 
 .PHONY: help demo test lint docs package oldest experiments benchmark $(EXPERIMENTS)
@@ -64,6 +64,7 @@ decoding: $(VENV)/peers ## Libraries that name an encoding, on ordinary files
 estimate: ## Error and coverage of the label-free estimates
 intervals: ## Coverage of the intervals from a labelled sample
 density: ## What Liu and Zhao's density ratio adds to S-MCL
+vote: ## What Yu and Zhao's vote adds to projection with clusters
 labeling: ## Score against the number of target labels, chosen and random
 twitter: ## What Gui et al.'s adversary and autoencoder add; SIZE=full for all the data
 crossdomain: ## What Jia et al.'s language models add; SIZE=full likewise

@@ -47,6 +47,7 @@ VOTES: dict[str, dict[str, Any]] = {
     "NER": {"threshold": 0.5},
     "POS": {"threshold": 0.3, "other_words": 1.0},
 }
+PAPER_POS_VOTE: dict[str, Any] = {"k": 3000, "threshold": 0.6}  # chosen by experiments.vote
 FEW_PAIRS = 2_000
 UNSPACED = ["th", "ja"]
 DIRECT = "Direct transfer"
@@ -128,19 +129,21 @@ class Language:
             self.carried[task] = encode_tags(tags)
         return self.carried[task]
 
-    def paper_rung(self, task: str, rung: str, **changes: Any) -> Any:
+    def paper_rung(self, task: str, rung: str, seed: int = 0, **changes: Any) -> Any:
         """All the pairs vote, and every rung's CRF learns from the same random sample."""
         text, tags = self.pairs.target, self.token_projection(task)
         if (options := PAPER_RUNGS[rung]) is not None:
             denoiser = NgramDenoiser(clusters=self.clusters, fill_unknown=True, **VOTES[task])
             tags = denoiser.set_params(**options | changes).fit(text, tags).coded_labels_
-        rows = np.random.default_rng(0).permutation(len(text))
+        rows = np.random.default_rng(seed).permutation(len(text))
         rows = rows[np.cumsum(text.lengths[rows]) <= LADDER_TOKENS]
         features = TokenFeatures(None if rung == "Projection" else self.clusters)
         crf = CRFTagger(c2=2.0, max_iter=40, tol=0.01)
         return make_pipeline(features, crf).fit(text[rows].compact(), tags[rows])
 
     def fit(self, task: str, rung: str) -> Any:
+        if (task, rung) == ("POS", PAPER_VOTE):
+            return self.paper_rung(task, rung, **PAPER_POS_VOTE)
         if rung in PAPER_RUNGS:
             return self.paper_rung(task, rung)
         if rung == DIRECT:

@@ -1,9 +1,5 @@
-"""ProjectionTagger on the development sets, without each of its parts in turn.
+"""ProjectionTagger on the development sets, without each of its parts in turn."""
 
-``vote`` tries settings of the paper's vote on Chinese parts of speech in its place.
-"""
-
-import sys
 from collections.abc import Callable
 from contextlib import nullcontext
 from itertools import product
@@ -14,19 +10,12 @@ import numpy as np
 
 from experiments.harness import cached, each, launch, named, print_table
 from experiments.parallel import LANGUAGES, entity_f1, pos_accuracies
-from experiments.projection import (
-    FEW_PAIRS,
-    LADDER_PAIRS,
-    PAPER_VOTE,
-    english_tagger,
-    language_named,
-)
+from experiments.projection import FEW_PAIRS, english_tagger, language_named
 from skda.project import ProjectionTagger
 from skda.tag import TokenFeatures
 
 N_PAIRS = {"NER": 20_000, "POS": FEW_PAIRS}
 MAX_TOKENS = 150_000
-VOTERS, THRESHOLDS = (30, 300, 3000), (0.0, 0.5)
 # Parts that have no parameter are switched off by replacing a function of skda.project.
 REPLACED: dict[str, tuple[str, Callable]] = {
     "the source's doubts": ("source_tags._crf_of", lambda tagger: None),
@@ -68,21 +57,7 @@ def score(task: str, part: str, code: str) -> float:
     return pos_accuracies(tagger, code, "dev")[0]
 
 
-@cached
-def vote_score(rung: str, **changes: Any) -> float:
-    tagger = language_named("zh", LADDER_PAIRS).paper_rung("POS", rung, **changes)
-    return pos_accuracies(tagger, "zh", "dev")[0]
-
-
-def print_votes() -> None:
-    rows = [[k, *(vote_score(PAPER_VOTE, k=k, threshold=t) for t in THRESHOLDS)] for k in VOTERS]
-    title = f"The paper's vote; without it, {vote_score('with clusters'):.2f}"
-    print_table(title, ["k", *(f"threshold {t}" for t in THRESHOLDS)], rows)
-
-
 def main() -> None:
-    if "vote" in sys.argv[1:]:
-        return print_votes()
     for task, parts in PARTS.items():
         rows = ["nothing", *parts]
         cells = np.reshape(each(score, product([task], rows, LANGUAGES)), (len(rows), -1))
