@@ -142,6 +142,30 @@ def test_target_labels_tell_the_mix_however_they_were_picked(picked):
     assert sample.mix(np.array([0.5, 0.5]))[1] == pytest.approx(0.8, abs=0.06)
 
 
+def messages(n_rows, spam_share, lure_rates, own_words, seed):
+    """Spam has more lures, and ``own_words`` of its hundred other words are never in ham."""
+    random = np.random.default_rng(seed)
+    labels = (random.random(n_rows) < spam_share).astype(int)
+    texts = [
+        [f"lure{word}" for word in random.integers(30, size=n_lures)]
+        + [f"calm{word}" for word in random.integers(30, size=6 - n_lures)]
+        + [f"w{word + label * own_words}" for word in random.integers(100, size=3)]
+        for label, n_lures in zip(
+            labels, random.binomial(6, np.take(lure_rates, labels)), strict=True
+        )
+    ]
+    return np.array(list(map(" ".join, texts)), dtype=object), labels
+
+
+def test_target_labels_from_one_corner_do_not_starve_a_class():
+    source = messages(300, 0.5, (0.1, 0.6), 0, seed=1)
+    texts, labels = messages(800, 0.12, (0.1, 0.55), 70, seed=11)
+    spammiest = np.argsort(-make_classifier().fit(*source).decision_function(texts))
+    rows = np.append(spammiest[labels[spammiest] == 0][:98], np.flatnonzero(labels)[:2])
+    model = adapt(source=source, target=(texts[rows], labels[rows]), unlabeled=texts)
+    assert model[-1].target_prior_[1] > labels.mean() / 2
+
+
 def test_labels_that_are_named_otherwise_in_the_target_are_refused():
     source, texts = (["a", "b"] * 3, ["ham", "spam"] * 3), ["a", "b"]
     with pytest.raises(ValueError, match=r"\['0', '1'\] where .* \['ham', 'spam'\]"):

@@ -1,5 +1,6 @@
 """The rounds of self-training: from given labels to pseudo-labels, and a calibration."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,8 @@ _ANCHOR = 0.1
 _BALANCE = 0.5
 _MOST_OUT_OF_SCOPE = 0.5
 _TELLING_CONTRAST = 1.5
+# The say in the mix of the source's labels alone, where the target's are no random sample.
+_SOURCE_SAY = 0.4
 # A power. Held to its true share, a rare class would see many of its rows taught as another's.
 _EVENING_OF_KNOWN = 0.75
 # The supervised model's say in the result grows from none to the most as the labelled rows' own
@@ -156,21 +159,38 @@ class Rounds:
         return Labeling(codes, weights)
 
     def _estimate_mix(self) -> np.ndarray:
-        # The terms that mark a class most are the least disturbed by a change of domain.
-        refitter = self.refitter.with_scaling(contrast_power=_TELLING_CONTRAST)
-        balanced = self.given.balanced(self.n_classes)
-        logits = sharpened(refitter.scores(balanced, self.pool))
-        unchanged = self._label_pool(logits + offsets_for_mix(logits, self.labeled_mix))
-        pool_alone = unchanged.without(self.labeled).balanced(self.n_classes)
-        back = refitter.reversed(self.given.codes >= 0).scores(pool_alone, self.checked)
-        mixes = self.labeled_mix, predicted_mix(logits), predicted_mix(back)
-        mix = round_trip_mix(*mixes, len(self.pool))
+        mix = self._round_trip_mix(self.given)
         if not len(self.labeled_target):
             return mix
+        sample = self._target_sample(self.refitter.held_out_scores, self.given)
+        mix = sample.mix(mix)
+        source = self.given.without(np.flatnonzero(self.refitter.rows.target))
+        has_every_class = np.isin(np.arange(self.n_classes), source.codes[self.checked]).all()
+        if sample.is_picked_by_class() or not has_every_class:
+            return mix
+        # Rows from one corner of the target, such as the least certain, shift every other's score.
+        if self._target_sample(self.refitter.scores, source).differs_from_pool():
+            return _SOURCE_SAY * self._round_trip_mix(source) + (1 - _SOURCE_SAY) * mix
+        return mix
+
+    def _round_trip_mix(self, given: Labeling) -> np.ndarray:
+        # The terms that mark a class most are the least disturbed by a change of domain.
+        refitter = self.refitter.with_scaling(contrast_power=_TELLING_CONTRAST)
+        logits = sharpened(refitter.scores(given.balanced(self.n_classes), self.pool))
+        totals = given.class_totals(self.n_classes)
+        own_mix = totals / totals.sum()
+        unchanged = self._label_pool(logits + offsets_for_mix(logits, own_mix))
+        pool_alone = unchanged.without(self.labeled).balanced(self.n_classes)
+        checked = self.checked[given.codes[self.checked] >= 0]
+        back = refitter.reversed(given.codes >= 0).scores(pool_alone, checked)
+        return round_trip_mix(own_mix, predicted_mix(logits), predicted_mix(back), len(self.pool))
+
+    def _target_sample(self, scores_of: Callable, given: Labeling) -> TargetSample:
+        """The labelled target rows and the pool, as a model of some labels scores them."""
         rows = np.append(self.labeled_target, self.pool)
-        logits = sharpened(self.refitter.held_out_scores(balanced, rows)) / 2
+        logits = sharpened(scores_of(given.balanced(self.n_classes), rows)) / 2
         sample, pool = np.split(logits, [len(self.labeled_target)])
-        return TargetSample(sample, self.given.codes[self.labeled_target], pool).mix(mix)
+        return TargetSample(sample, self.given.codes[self.labeled_target], pool)
 
     def _offsets_to_mix(self, logits: np.ndarray, mix: np.ndarray, firmness: float) -> np.ndarray:
         trust = 1 / (1 + (_HALF_TRUSTED_POOL / len(self.pool)) ** 2)

@@ -27,14 +27,13 @@ class TargetSample(NamedTuple):
         sizes = np.bincount(self.codes)
         if np.ptp(sizes[sizes > 0]) <= 1:
             return True
-        sample, pool = softmax(self.logits, axis=1), softmax(self.pool, axis=1)
+        sample, pool = (softmax(logits, axis=1).max(axis=1) for logits in (self.logits, self.pool))
+        return bool(_excess(sample, pool) >= -_BEYOND_CHANCE) and self.differs_from_pool()
 
-        def excess(of_sample: np.ndarray, of_pool: np.ndarray) -> np.ndarray:
-            error = (of_pool.std(axis=0) + 1e-3) / len(sample) ** 0.5
-            return (of_sample.mean(axis=0) - of_pool.mean(axis=0)) / error
-
-        is_harder = excess(sample.max(axis=1), pool.max(axis=1)) < -_BEYOND_CHANCE
-        return not is_harder and np.square(excess(sample, pool)).mean() > _BEYOND_CHANCE**2
+    def differs_from_pool(self) -> bool:
+        """Whether its mean probabilities are further from the pool's than chance would put them."""
+        excess = _excess(softmax(self.logits, axis=1), softmax(self.pool, axis=1))
+        return bool(np.square(excess).mean() > _BEYOND_CHANCE**2)
 
     def mix(self, estimate: np.ndarray) -> np.ndarray:
         """The pool's class prior, from an estimate that used no target label."""
@@ -52,3 +51,9 @@ class TargetSample(NamedTuple):
             mix = softmax(self.pool, axis=1).mean(axis=0)
             return correction._replace(offsets=offsets_for_mix(correction.slope * self.pool, mix))
         return correction
+
+
+def _excess(sample: np.ndarray, pool: np.ndarray) -> np.ndarray:
+    """How far a sample's mean is over the pool's, in standard errors."""
+    error = (pool.std(axis=0) + 1e-3) / len(sample) ** 0.5
+    return (sample.mean(axis=0) - pool.mean(axis=0)) / error
