@@ -88,9 +88,7 @@ def make_paper_classifier(
     >>> model.predict(["a great pan"]).tolist()
     [1]
     """
-    # Weights that are less even than these lower the score on the development tasks.
-    hybrid = skda.MCLClassifier(alpha, beta, sigma)
-    classifier = skda.DensityRatioWeighter(hybrid, min_effective_share=0.9)
+    classifier = skda.DensityRatioWeighter(skda.MCLClassifier(alpha, beta, sigma))
     words = skda.TextVectorizer(binary=True, hide_rare=True)
     return DomainPipeline([("words", words), ("classifier", classifier)])
 

@@ -27,7 +27,7 @@ def density_ratio(
     *,
     smoothing: float = 1.0,
     per_word: bool = True,
-    min_effective_share: float = 0.5,
+    min_effective_share: float = 0.9,
 ) -> np.ndarray:
     """Each row's weight, from a unigram model of each domain.
 
@@ -37,7 +37,7 @@ def density_ratio(
     Examples
     --------
     >>> density_ratio(np.array([[1, 0], [0, 1], [0, 2]]), np.array([False, False, True])).round(2)
-    array([0.5, 1.5, 1. ])
+    array([0.67, 1.33, 1.  ])
     """
     weights = np.ones(len(target))
     if target.all() or not target.any():
@@ -77,8 +77,9 @@ class DensityRatioWeighter(ClassifierWrapper):
         Added to each word's count in each domain.
     per_word : bool, default=True
         Weigh every document as if it were of average length.
-    min_effective_share : float in [0, 1], default=0.5
+    min_effective_share : float in [0, 1], default=0.9
         Temper the weights until their effective sample size is this share of the source rows.
+        Lower it where only a part of the source is like the target; elsewhere that wastes labels.
 
     Attributes
     ----------
@@ -98,7 +99,7 @@ class DensityRatioWeighter(ClassifierWrapper):
     >>> from sklearn.naive_bayes import MultinomialNB
     >>> model = DensityRatioWeighter(MultinomialNB()).fit([[1, 0], [0, 1], [0, 2]], [0, 1, None])
     >>> model.weights_.round(2)
-    array([0.5, 1.5, 1. ])
+    array([0.67, 1.33, 1.  ])
     """
 
     def __init__(
@@ -107,7 +108,7 @@ class DensityRatioWeighter(ClassifierWrapper):
         *,
         smoothing: float = 1.0,
         per_word: bool = True,
-        min_effective_share: float = 0.5,
+        min_effective_share: float = 0.9,
     ) -> None:
         self.estimator = estimator
         self.smoothing = smoothing

@@ -85,7 +85,7 @@ def measure_distance(counts: WordCounts, seed: int) -> Distance:
     in_source, in_target = column_totals(counts.source), column_totals(counts.target)
     is_target = np.repeat([False, True], [counts.source.shape[0], counts.target.shape[0]])
     both = sparse.vstack([counts.source, counts.target], format="csr")
-    weights = density_ratio(both, is_target)[~is_target]
+    weights = density_ratio(both, is_target, min_effective_share=0.5)[~is_target]
     rates = [10_000 * totals / totals.sum() for totals in (in_source, in_target)]
     # The difference of two Poisson rates, in standard errors.
     variance = (in_source + in_target) * 10_000**2 / (in_source.sum() * in_target.sum())

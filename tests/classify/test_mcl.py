@@ -111,7 +111,7 @@ def test_the_ratio_finds_what_a_word_means_in_rows_like_the_targets():
     X, y = np.array(books * 30 + cars * 40), [1, 0] * 30 + [0, 1] * 10 + [None] * 60
     s_mcl = MCLClassifier(beta=10)
     assert s_mcl.fit(X, y).score(cars, [0, 1]) == 0
-    assert DensityRatioWeighter(s_mcl).fit(X, y).score(cars, [0, 1]) == 1
+    assert DensityRatioWeighter(s_mcl, min_effective_share=0.5).fit(X, y).score(cars, [0, 1]) == 1
 
 
 def test_empty_documents_get_a_middling_weight():
