@@ -1,7 +1,6 @@
 """``skda select``."""
 
 import os
-import warnings
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -19,11 +18,9 @@ from skda.io import (
     ANNOTATION_FORMS,
     OUTPUT_FORMS,
     InputError,
-    UncheckedError,
     check_outputs,
     display_name,
     form_of_name,
-    read_annotated,
     warn,
 )
 
@@ -80,9 +77,7 @@ def select(
     check_outputs([None if output_form == "brat" else output], [model, pool, *labeled, *skip])
     reader = Reader(**reading)
     predictor, tokenizer = load_model(model)
-    exists = output != "-" and os.path.isfile(output) and os.path.getsize(output)
-    # In a classifier's table, somebody's labels can stand in any column.
-    if exists and (tokenizer is None or not _is_untouched(output)):
+    if output != "-" and os.path.isfile(output) and os.path.getsize(output):
         problem = "it exists, and may hold somebody's labels. Choose another name, or delete it."
         raise InputError(output, problem)
     choose = partial(_choose, pool, n, random=random, random_state=seed)
@@ -100,16 +95,6 @@ def select(
     then = "to skda evaluate, and never to train" if random else "to skda train as --target"
     place = "" if output == "-" else f" to {display_name(output)}"
     note(f"Wrote {count:,} rows{place}. {advice} Then give the file {then}.")
-
-
-def _is_untouched(path: str) -> bool:
-    """Whether a file is an earlier selection for a tagger, whose checksums show no correction."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            read_annotated(path)
-    except InputError as error:
-        return isinstance(error, UncheckedError)
-    return False
 
 
 def _choose(

@@ -38,7 +38,7 @@ from skda.io.tables.rows import Labels, Row, as_text
 from skda.io.tables.writer import OUTPUT_FORMS, form_of_name, write_extended, write_table
 from skda.io.text import limits
 from skda.io.text.errors import FilePath, InputError, InputWarning, display_name, quoted, warn
-from skda.io.text.guesses import GUESS_KEY, UncheckedError, guess_mark
+from skda.io.text.guesses import GUESS_KEY, guess_mark
 from skda.io.text.labels import SPAN_TAG, label_key
 from skda.io.text.lines import iter_blocks, iter_lines, lines_of, read_lines
 from skda.io.text.output import check_output_name, check_outputs, write_bytes, write_text
@@ -68,7 +68,6 @@ __all__ = [
     "Row",
     "Source",
     "Table",
-    "UncheckedError",
     "as_documents",
     "as_text",
     "check_output_name",

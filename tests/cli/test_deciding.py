@@ -47,6 +47,7 @@ def test_lines_keep_their_places_where_the_model_abstains(run, classifier):
     text = "zzz\nA defective kettle. It broke. Save your money.\n"
     result = run("predict", classifier, "-", "--min-confidence", 0.8, "--explain", input=text)
     assert [line.split("\t")[0] for line in result.stdout.splitlines()[1:]] == ["", "negative"]
+    assert result.stdout.splitlines()[1].startswith(("\tnegative: ", "\tpositive: "))
 
 
 def test_wrong_rows_are_listed_the_surest_first(run, classifier, noisy, tmp_path):

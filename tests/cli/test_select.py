@@ -158,13 +158,12 @@ def test_work_in_any_column_of_a_classifiers_file_is_kept(run, classifier, pool,
     assert out.read_text() == work
 
 
-def test_a_taggers_file_is_replaced_only_until_it_has_labels(run, tagger, pool, tmp_path):
+def test_a_taggers_file_is_kept_where_only_a_token_was_edited(run, tagger, pool, tmp_path):
     command = "select", tagger, pool, "-o", (out := tmp_path / "out.csv")
     run(*command, "-n", 2)
-    run(*command, "-n", 3)
-    out.write_text(work := re.sub("(?m)^([^#].*),O?$", r"\1,B-NEW", out.read_text(), count=1))
+    out.write_text(work := re.sub("(?m)^[^#].*(,O?)$", r"mended\1", out.read_text(), count=1))
     assert "exists" in run(*command, status=2).stderr
-    assert out.read_text() == work and "B-NEW" in work
+    assert out.read_text() == work and "mended" in work
 
 
 def retype(path, row):

@@ -94,6 +94,8 @@ def _explanation(model: Any, text: str, label: Any) -> str:
     """The weightiest terms and the sum of the rest, as ``great +1.20; (other terms) -0.15``."""
     if isinstance(label, list):
         return " | ".join(f"{each}: {_explanation(model, text, each)}" for each in label)
+    if label is None:  # withheld, so the terms would speak for a class that the row does not name
+        return _explanation(model, text, predicted_labels(model, [text]))
     terms: list[tuple[str, float]] = [*skda.explain(model, text, label)]
     if rest := terms[_TERMS_SHOWN:]:
         terms[_TERMS_SHOWN:] = [("(other terms)", sum(weight for _, weight in rest))]

@@ -12,10 +12,6 @@ from skda.io.text.errors import FilePath, InputError, warn
 GUESS_KEY = "skda_guess"
 
 
-class UncheckedError(InputError):
-    """A file holds nothing but guesses."""
-
-
 def guess_mark(labels: Iterable) -> str:
     """The checksum of a row's tags or spans. It starts with a letter, to stay text anywhere."""
     items = [item[:3] if isinstance(item, tuple) else item for item in labels]
@@ -39,7 +35,7 @@ def count_checked(path: FilePath, marks: Sequence, labels: Sequence) -> int:
     remedy = f"delete the {GUESS_KEY} of the last row that you checked."
     if not n_checked:
         problem = "it holds only the model's guesses, as skda select wrote them. Correct them"
-        raise UncheckedError(path, f"{problem}, or if they are right, {remedy}")
+        raise InputError(path, f"{problem}, or if they are right, {remedy}")
     told = f"took the first {n_checked:,} rows as checked, {n_accepted:,} with the model's guess"
     if n_left:
         told += f". The {n_left:,} after the last correction are raw text; to keep them, {remedy}"
