@@ -5,7 +5,7 @@ RUN = $(VENV)/bin/python -m
 INSTALL = $(RUN) pip install --quiet $(CONSTRAINTS) --editable
 EXPERIMENTS = amazon robustness ablation hard_cases review_shifts \
 	tuning taggers documents segmentation genres projection noisy estimate labeling intervals \
-	density vote twitter crossdomain masked_lm encoders export frozen_taggers frozen_classifiers \
+	density vote twitter crossdomain bilstms masked_lm encoders export frozen_taggers frozen_classifiers \
 	privacy cost decoding
 
 .PHONY: help demo test lint docs package oldest experiments benchmark $(EXPERIMENTS)
@@ -66,8 +66,9 @@ intervals: ## Coverage of the intervals from a labelled sample
 density: ## What Liu and Zhao's density ratio adds to S-MCL
 vote: ## What Yu and Zhao's vote adds to projection with clusters
 labeling: ## Score against the number of target labels, chosen and random
-twitter: ## What Gui et al.'s adversary and autoencoder add; SIZE=full for all the data
+twitter: ## What Gui et al.'s adversary and autoencoder add, and a language model; SIZE=full for all the data
 crossdomain: ## What Jia et al.'s language models add; SIZE=full likewise
+bilstms: ## Both BiLSTMs as they come, with and without their raw-text losses, beside make_tagger
 masked_lm: ## What masked-language training adds to a small encoder; MODEL names another
 encoders: ## The pretrained encoders, each beside itself without adaptation
 export: ## A fine-tuned tagger on torch, and on onnxruntime in float32 and int8

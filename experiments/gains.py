@@ -1,13 +1,13 @@
 """A mechanism's gain over its baseline, paired by seed: as a table's cell, and as a curve."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from experiments.harness import RESULTS
+from experiments.harness import RESULTS, print_table
 
 SEEDS = range(int(os.environ.get("SEEDS", 3)))
 
@@ -22,6 +22,17 @@ def spread(values: Any, signed: bool = False) -> str:
     """The mean, with the standard deviation where there are several."""
     deviation = f" ± {np.std(values, ddof=1):.2f}" if len(values) > 1 else ""
     return f"{np.mean(values):{'+' * signed}.2f}{deviation}"
+
+
+def print_gains(title: str, header: Sequence[str], table: Mapping[str, np.ndarray]) -> None:
+    """A row for each (n_methods, n_seeds) array: its first method's score, and the others' gain."""
+    if len(table) > 1:
+        table = {**table, "Mean": np.mean(list(table.values()), axis=0)}
+    rows = [
+        [name, spread(base), *(spread(own - base, signed=True) for own in others)]
+        for name, (base, *others) in table.items()
+    ]
+    print_table(title, header, rows)
 
 
 def draw_gains(file_name: str, unit: str, curves: Sequence[Curve]) -> None:

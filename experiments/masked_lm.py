@@ -1,6 +1,6 @@
 """What masked-language training on raw target text adds to an encoder, without target labels.
 
-The encoder is a two-layer BERT, which suits one core; MODEL names another. Self-training is off.
+The encoder is a two-layer BERT, which suits one core; MODEL names another.
 """
 
 import os
@@ -8,8 +8,8 @@ from itertools import product
 
 import numpy as np
 
-from experiments.gains import SEEDS, Curve, draw_gains, spread
-from experiments.harness import cached, each, launch, print_table
+from experiments.gains import SEEDS, Curve, draw_gains, print_gains
+from experiments.harness import cached, each, launch
 from experiments.neural_ablation import chosen
 from experiments.neural_conditions import CONDITIONS, Size, chosen_size, rows_of, target_part
 from skda.metrics import tagging_score
@@ -17,13 +17,16 @@ from skda.neural import EncoderTagger
 
 TINY = "google/bert_uncased_L-2_H-128_A-2"
 _TINY_SETTINGS = {"learning_rate": 5e-4, "labeled_tokens": 72_000}
-TARGETS = ("SciTech",)
+TARGETS = ("Ritter", "Tweebank", "SciTech")
+AMOUNTS = (100_000, 300_000, 900_000)
 
 
 @cached
-def run(name: str, encoder: str, size: Size, masked_tokens: int, seed: int) -> float:
+def run(
+    name: str, encoder: str, size: Size, masked_tokens: int, self_training: bool, seed: int
+) -> float:
     condition = CONDITIONS[name]
-    model = EncoderTagger(encoder, masked_lm=masked_tokens > 0, self_training=False)
+    model = EncoderTagger(encoder, masked_lm=masked_tokens > 0, self_training=self_training)
     model.set_params(masked_tokens=max(masked_tokens, 1), random_state=seed)
     model.set_params(**_TINY_SETTINGS if encoder == TINY else {})
     X, y, domains = rows_of(condition, size, seed)
@@ -34,15 +37,16 @@ def run(name: str, encoder: str, size: Size, masked_tokens: int, seed: int) -> f
 
 def main() -> None:
     encoder, size = os.environ.get("MODEL", TINY), chosen_size()
-    amounts = [25_000, 100_000] + [400_000, 1_600_000] * (os.environ.get("SIZE") == "full")
-    rows, curves = [], []
+    size = size._replace(raw=max(size.raw, AMOUNTS[-1]))
+    forms = [(0, False), *((amount, False) for amount in AMOUNTS), (AMOUNTS[0], True)]
+    table = {}
     for name in chosen(TARGETS):
-        calls = product([name], [encoder], [size], [0, *amounts], SEEDS)
-        base, *others = np.reshape(each(run, calls), (-1, len(SEEDS)))
-        curves.append(Curve(name, amounts, others - base))
-        rows.append([name, spread(base), *(spread(own - base, signed=True) for own in others)])
-    header = ["Target", "Not adapted", *map("{:,} pieces".format, amounts)]
-    print_table(f"{encoder}, and its gain from masked-language training", header, rows)
+        calls = [(name, encoder, size, *form, seed) for form, seed in product(forms, SEEDS)]
+        table[name] = np.reshape(each(run, calls), (-1, len(SEEDS)))
+    header = ["Target", "Not adapted", *map("{:,} pieces".format, AMOUNTS)]
+    header.append(f"{AMOUNTS[0]:,}, and self-training")
+    print_gains(f"{encoder}, and its gain from masked-language training", header, table)
+    curves = [Curve(name, AMOUNTS, found[1:-1] - found[0]) for name, found in table.items()]
     draw_gains("masked_lm_gain.png", "Raw target pieces", curves)
 
 

@@ -5,23 +5,26 @@ picks the targets.
 """
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import skda
-from experiments.gains import SEEDS, Curve, spread
+from experiments.gains import SEEDS, Curve, print_gains, spread
 from experiments.harness import cached, each, print_table
 from experiments.neural_conditions import (
     CONDITIONS,
     Size,
-    chosen_size,
     rows_of,
     target_part,
     word_models,
 )
 from skda.metrics import tagging_score
+
+# Gui et al. tag @names, hashtags and links by rule. Tweebank writes a link as URL17.
+_BY_RULE = re.compile(r"[@#]\w|https?:|URL\d")
 
 
 class Method(NamedTuple):
@@ -37,7 +40,10 @@ class Method(NamedTuple):
 
 @cached
 def run(name: str, method: Method, size: Size, seed: int) -> dict[str, float]:
-    """The last epoch's scores on the test and development sets: neither has chosen anything."""
+    """The last epoch's scores on the test and development sets: neither has chosen anything.
+
+    A split's "words" are its tokens but those that a rule would tag.
+    """
     condition = CONDITIONS[name]
     model = getattr(skda.neural, method.kind)(
         *word_models(condition, size, method.settings["plain_inputs"])
@@ -49,7 +55,13 @@ def run(name: str, method: Method, size: Size, seed: int) -> dict[str, float]:
     for split in ("test", "dev"):
         if part := getattr(condition, split):
             X, y = target_part(condition, part)
-            found[split] = 100 * tagging_score(y, model.predict(X), model.classes_.tolist())
+            words = [
+                [None if _BY_RULE.match(token) else tag for token, tag in zip(*row, strict=True)]
+                for row in zip(X, y, strict=True)
+            ]
+            predicted, tags = model.predict(X), model.classes_.tolist()
+            found[split] = 100 * tagging_score(y, predicted, tags)
+            found[f"{split} words"] = 100 * tagging_score(words, predicted, tags)
     return found
 
 
@@ -58,7 +70,7 @@ def chosen(names: Sequence[str]) -> list[str]:
     return [name for name in names if name in os.environ.get("TASKS", name).split(";")]
 
 
-def _scores(name: str, method: Method, size: Size, split: str, seeds: range) -> np.ndarray:
+def scores(name: str, method: Method, size: Size, split: str, seeds: range) -> np.ndarray:
     # Every setting is spelled out, so that the cache notices a new default.
     settings = getattr(skda.neural, method.kind)(**size.settings | method.settings).get_params()
     for own in ("vectors", "clusters", "validation_fraction", "random_state"):
@@ -71,33 +83,26 @@ def print_ablation(
     title: str,
     names: Sequence[str],
     methods: Mapping[str, Method],
+    size: Size,
     split: str = "test",
     seeds: range = SEEDS,
 ) -> None:
     """A row for each target: the first method's score, and each other's gain over it."""
     if not (names := chosen(names)):
         return
-    size = chosen_size()
     table = {
-        name: np.array([_scores(name, method, size, split, seeds) for method in methods.values()])
+        name: np.array([scores(name, method, size, split, seeds) for method in methods.values()])
         for name in names
     }
-    if len(names) > 1:
-        table["Mean"] = np.mean(list(table.values()), axis=0)
-    rows = [
-        [name, spread(base), *(spread(own - base, signed=True) for own in others)]
-        for name, (base, *others) in table.items()
-    ]
-    print_table(title, ["Target", *methods], rows)
+    print_gains(title, ["Target", *methods], table)
 
 
-def gain_curve(name: str, baseline: Method, method: Method) -> Curve:
+def gain_curve(name: str, baseline: Method, method: Method, size: Size) -> Curve:
     """The gain with a sixteenth, a quarter and all of the raw text, each read once."""
-    size = chosen_size()
     most = getattr(skda.neural, method.kind)(**size.settings).raw_tokens
-    base, amounts = _scores(name, baseline, size, "test", SEEDS), [most // 16, most // 4, most]
+    base, amounts = scores(name, baseline, size, "test", SEEDS), [most // 16, most // 4, most]
     methods = [*(method.but(raw_tokens=amount) for amount in amounts[:-1]), method]
-    gains = [_scores(name, own, size, "test", SEEDS) - base for own in methods]
+    gains = [scores(name, own, size, "test", SEEDS) - base for own in methods]
     cells = [spread(own, signed=True) for own in gains]
     print_table("Gain by raw tokens", ["Target", *map("{:,}".format, amounts)], [[name, *cells]])
     return Curve(name, amounts, gains)

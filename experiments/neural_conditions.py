@@ -1,7 +1,7 @@
 """The conditions under which the two neural papers' mechanisms are tested, and at what size.
 
-SIZE=small, the default, suits one core. SIZE=full has all of the labels and the taggers' own
-network and budgets, and takes some twenty times as long.
+The sizes small and medium suit one core. SIZE=full has all of the labels and the taggers' own
+network and budgets, and takes up to twenty times as long.
 """
 
 import os
@@ -32,8 +32,10 @@ class Size(NamedTuple):
 # So short a fit needs less dropout, a higher rate and less averaging, or it ends half trained.
 _SHORT = {"dropout": 0.2, "learning_rate": 0.02, "averaging": 0.5}
 _SMALL = {"hidden_size": 32, "labeled_tokens": 120_000, "raw_tokens": 200_000}
+_MEDIUM = {"labeled_tokens": 240_000, "raw_tokens": 400_000, "dropout": 0.4, "learning_rate": 0.012}
 SIZES = {
     "small": Size(24_000, 200_000, 50, _SMALL | _SHORT),
+    "medium": Size(24_000, 400_000, 50, _SHORT | _MEDIUM),
     "full": Size(EVERYTHING, EVERYTHING, 100, {}),
 }
 
@@ -76,8 +78,8 @@ CONDITIONS = {
 }
 
 
-def chosen_size() -> Size:
-    return SIZES[os.environ.get("SIZE", "small")]
+def chosen_size(default: str = "small") -> Size:
+    return SIZES[os.environ.get("SIZE", default)]
 
 
 def target_part(condition: Condition, name: str) -> tuple[list, list]:

@@ -1,36 +1,37 @@
-"""What TPANN's adversary and autoencoder add, with and without target labels."""
+"""What TPANN's adversary and autoencoder add, and a language model beside them."""
 
 from experiments.gains import draw_gains
 from experiments.harness import launch
 from experiments.neural_ablation import Method, chosen, gain_curve, print_ablation
+from experiments.neural_conditions import Size, chosen_size
 
-TPANN = Method("AdversarialTagger", {"plain_inputs": True})
-NEITHER = TPANN.but(adversarial_weight=0, reconstruction_weight=0)
-TARGETS, LABELED = ("Tweebank", "Ritter", "speech"), ("Ritter, labelled",)
+DEFAULT = Method("AdversarialTagger", {"plain_inputs": True})
+TPANN = DEFAULT.but(lm_weight=0)
+LANGUAGE_MODEL = DEFAULT.but(adversarial_weight=0, reconstruction_weight=0)
+NEITHER = LANGUAGE_MODEL.but(lm_weight=0)
+METHODS = {"No loss on raw text": NEITHER, "TPANN": TPANN, "With the language model": DEFAULT}
+TARGETS = ("Tweebank", "Ritter", "speech")
 
 
-def develop() -> None:
+def develop(size: Size) -> None:
     """The development sets, on one seed."""
-    strengths = {
-        f"Reversal {reversal}, reconstruction {weight}": TPANN.but(
-            reversal=reversal, reconstruction_weight=weight
-        )
-        for reversal, weight in ((0.7, 0.4), (0.2, 0.1))
+    methods = METHODS | {
+        "The paper's strengths": TPANN.but(reversal=0.7, reconstruction_weight=0.4),
+        "The language model alone": LANGUAGE_MODEL,
     }
-    methods = {"Source only": NEITHER} | strengths
-    print_ablation("Development: the two losses", ["Ritter"], methods, "dev", range(1))
-    rates = {f"Rate {rate}": NEITHER.but(fine_tune_rate=rate) for rate in (1.0, 0.4)}
-    print_ablation("Development: fine-tuning", LABELED, rates, "dev", range(1))
+    print_ablation("Development", TARGETS, methods, size, "dev words", range(1))
 
 
 def main() -> None:
-    develop()
-    methods = {"Source only": NEITHER, "TPANN": TPANN}
-    print_ablation("Token accuracy without target labels", TARGETS, methods)
-    print_ablation("With target labels", LABELED, {"Fine-tuned": NEITHER, "TPANN": TPANN})
-    methods = {name: method.but(plain_inputs=False) for name, method in methods.items()}
-    print_ablation("Without target labels, with the default inputs", ["speech"], methods)
-    curves = [gain_curve(name, NEITHER, TPANN) for name in chosen(["speech"])]
+    develop(size := chosen_size("medium"))
+    for title, split in (("the words", "test words"), ("all tokens", "test")):
+        print_ablation(f"Accuracy on {title}, with no target labels", TARGETS, METHODS, size, split)
+    print_ablation("With target labels", ["Ritter, labelled"], METHODS, size)
+    curves = [
+        gain_curve(name, NEITHER, METHODS[label], size)._replace(name=label)
+        for name in chosen(["speech"])
+        for label in list(METHODS)[1:]
+    ]
     draw_gains("tpann_gain.png", "Raw target tokens", curves)
 
 

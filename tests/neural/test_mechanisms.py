@@ -62,9 +62,13 @@ def test_the_language_models_learn_both_domains(small, rows):
 @pytest.mark.parametrize(
     ("kind", "settings", "losses"),
     [
-        ("tpann", {}, {"source tags", "domain", "reconstruction"}),
-        ("tpann", {"adversarial_weight": 0, "char_filters": 0}, {"source tags", "reconstruction"}),
-        ("tpann", {"reconstruction_weight": 0, "optimizer": "adagrad"}, {"source tags", "domain"}),
+        ("tpann", {}, {"source tags", "domain", "reconstruction", "target words"}),
+        ("tpann", {"lm_weight": 0, "char_filters": 0}, {"source tags", "domain", "reconstruction"}),
+        (
+            "tpann",
+            {"adversarial_weight": 0, "reconstruction_weight": 0, "optimizer": "adagrad"},
+            {"source tags", "target words"},
+        ),
         ("pgn", {"lm_weight": 0.2}, {"source tags", "source words", "target words"}),
         ("pgn", {"lm_weight": 0, "generate": False, "optimizer": "sgd"}, {"source tags"}),
     ],
@@ -125,7 +129,8 @@ def test_fine_tuning_keeps_the_autoencoder_but_not_the_adversary(small, tagged_t
     X, y, domains = skda.stack_domains(source=tagged_text(10), target=tagged_text(10, seed=1))
     last = small("tpann", max_epochs=1).fit(X, y, sample_domain=domains).history_[-1]
     assert last["stage"] == "fine-tuning"
-    assert last.keys() & {"domain", "reconstruction"} == {"reconstruction"}
+    assert {"reconstruction", "target words"} < last.keys()
+    assert "domain" not in last
 
 
 def test_plain_inputs_are_the_word_alone_as_it_was_written(small, tagged_text):

@@ -39,17 +39,19 @@ def test_the_adversary_unlearns_a_cue_that_only_the_source_has(plain):
         return X, np.array(["X", "Y"])[tags].tolist()
 
     X, y, _ = skda.stack_domains(source=rows(0, "xy"), unlabeled=rows(1, "xx")[0])
-    model = plain("tpann", reconstruction_weight=0, reversal=0.5, max_epochs=4, word_dropout=0.0)
+    model = plain("tpann", reconstruction_weight=0, lm_weight=0, reversal=0.5)
+    model.set_params(max_epochs=4, word_dropout=0.0)
     # The game does not settle on every seed.
     fits = (model.set_params(random_state=seed).fit(X, y) for seed in range(3))
     assert np.mean([fit.score(*rows(2, "xx")) for fit in fits]) > 0.7
     assert model.set_params(adversarial_weight=0).fit(X, y).score(*rows(2, "xx")) < 0.6
 
 
-def test_the_autoencoder_teaches_words_that_only_raw_text_has(plain):
-    model = plain("tpann", adversarial_weight=0, reconstruction_weight=1.0, word_dropout=0.3)
-    assert score_on_new_words(model) > 0.9
-    assert score_on_new_words(model.set_params(reconstruction_weight=0)) < 0.6
+@pytest.mark.parametrize("weight", ["reconstruction_weight", "lm_weight"])
+def test_tpanns_word_losses_teach_words_that_only_raw_text_has(plain, weight):
+    model = plain("tpann", adversarial_weight=0, reconstruction_weight=0, lm_weight=0)
+    assert score_on_new_words(model.set_params(word_dropout=0.3)) < 0.6
+    assert score_on_new_words(model.set_params(**{weight: 1.0})) > 0.9
 
 
 @pytest.mark.parametrize(

@@ -146,11 +146,11 @@ def scoring(metric: Callable) -> Callable[[Inputs], Job]:
     return prepare
 
 
-def one_epoch(kind: str, **settings: Any) -> Callable[[Inputs], Job]:
+def one_epoch(kind: str) -> Callable[[Inputs], Job]:
     """A neural tagger, made only when its turn comes, lest torch count in the others' memory."""
 
     def prepare(inputs: Inputs) -> Job:
-        model = getattr(skda.neural, kind)(max_epochs=1, device="cpu", **settings)
+        model = getattr(skda.neural, kind)(max_epochs=1, device="cpu")
         return fitting(model, "partly_tagged")(inputs)
 
     return prepare
@@ -214,9 +214,6 @@ def cases() -> dict[str, Case]:
         "ClusterTransferTagger": Case(transferring),
         "AdversarialTagger": Case(one_epoch("AdversarialTagger")),
         "ParameterGenerationTagger": Case(one_epoch("ParameterGenerationTagger")),
-        "EncoderTagger": Case(
-            one_epoch("EncoderTagger", model="sentence-transformers/all-MiniLM-L6-v2", frozen=True)
-        ),
     }
 
 

@@ -14,7 +14,7 @@ from skda._checks import check_finite
 from skda.corpus import select_rows
 from skda.neural.bilstm.lexicon import Spelled
 from skda.neural.bilstm.recurrent import SOURCE_SHARE, BiLSTMNetwork, RecurrentTagger
-from skda.neural.bilstm.word_prediction import Targets, WordPredictor
+from skda.neural.bilstm.word_prediction import LanguageModels, Targets, WordPredictor
 from skda.neural.training.data import SOURCE_INDEX, TARGET_INDEX, TrainingData
 from skda.neural.training.hardware import to_device
 from skda.neural.training.loop import Stage, Task
@@ -72,8 +72,8 @@ class AdversarialTagger(RecurrentTagger):
     """A BiLSTM tagger whose states hide the domain, yet keep enough to rebuild target text.
 
     It first learns the source's tags, while a discriminator behind a gradient reversal reads both
-    domains and an autoencoder reads the target. Then it is fine-tuned on any target labels, whose
-    tag set may differ. A part that lacks its data is left out.
+    domains, and an autoencoder and a language model read the target. Then it is fine-tuned on any
+    target labels, whose tag set may differ. A part that lacks its data is left out.
 
     Parameters
     ----------
@@ -106,18 +106,22 @@ class AdversarialTagger(RecurrentTagger):
     reconstruction_weight : float, default=0.1
         Of the autoencoder's loss; 0 leaves it out.
     decoder_size, decoder_layers : int, default=100, 1
+    lm_weight : float, default=1.0
+        Of predicting each target token's neighbours from its state; 0 leaves it out, as the
+        paper does.
     vocabulary_size, n_negatives : int, default=5000, 100
-        The decoder predicts this many words, and the shape of the rest, by a sampled softmax.
+        Those two predict this many words, and the shape of the rest, against sampled ones.
     fine_tune : bool, default=True
         If false, the target's labels are learnt beside the source's, in one stage.
     fine_tune_rate : float, default=0.4
-        Fine-tuning's share of ``learning_rate``. The autoencoder goes on learning beside it.
+        Fine-tuning's share of ``learning_rate``. The autoencoder and the language model go on
+        learning beside it.
     labeled_tokens : int, default=1_600_000
         A stage makes as many passes over its labels as come nearest to this many tokens, and at
         least one. The stage before fine-tuning gets half as many.
     raw_tokens : int, default=1_600_000
-        How much target text the discriminator and the autoencoder read in the whole fit, however
-        many labels there are. No step reads over a twenty-fifth of that text.
+        How much target text is read in the whole fit, however many labels there are.
+        No step reads over a twenty-fifth of that text.
     max_epochs : int, default=30
         The most passes in a stage.
     learning_rate : float, default=0.008
@@ -183,6 +187,7 @@ class AdversarialTagger(RecurrentTagger):
         reconstruction_weight: float = 0.1,
         decoder_size: int = 100,
         decoder_layers: int = 1,
+        lm_weight: float = 1.0,
         vocabulary_size: int = 5000,
         n_negatives: int = 100,
         fine_tune: bool = True,
@@ -218,6 +223,7 @@ class AdversarialTagger(RecurrentTagger):
         self.reconstruction_weight = reconstruction_weight
         self.decoder_size = decoder_size
         self.decoder_layers = decoder_layers
+        self.lm_weight = lm_weight
         self.vocabulary_size = vocabulary_size
         self.n_negatives = n_negatives
         self.fine_tune = fine_tune
@@ -238,8 +244,12 @@ class AdversarialTagger(RecurrentTagger):
 
     @property
     def _learns_raw_words(self) -> bool:
-        # Where words have vectors already, the two losses only carry off what the tags taught.
-        return self.reconstruction_weight > 0 and self.vectors is None
+        # Where words have vectors already, raw text only carries off what the tags taught.
+        return self._predicts_words and self.vectors is None
+
+    @property
+    def _predicts_words(self) -> bool:
+        return bool(self.reconstruction_weight or self.lm_weight)
 
     def _stages(
         self, network: BiLSTMNetwork, text: Spelled, train_data: TrainingData
@@ -264,8 +274,8 @@ class AdversarialTagger(RecurrentTagger):
         if len(train_data.tag_sets) == 1:
             # Too few labels for a head of their own would make it forget the source's other tags.
             tasks.append(tag_task(network, text, train_data, SOURCE_INDEX)._replace(share=0))
-        if "decoder" in network.helpers:
-            # The autoencoder goes on, but the adversary would have no source to compare with.
+        if raw and self._predicts_words:
+            # The words' losses go on, but the adversary would have no source to compare with.
             raw = [raw[0]._replace(budget=self.raw_tokens / 2)]
             losses: Any = raw[0].losses
             tasks.append(raw[0]._replace(losses=partial(losses, adversarial=False)))
@@ -279,12 +289,15 @@ class AdversarialTagger(RecurrentTagger):
     def _adaptation(
         self, network: BiLSTMNetwork, text: Spelled, train_data: TrainingData
     ) -> list[Task]:
-        """L = L_tags + w_adversarial L_domain + w_reconstruction L_words, a task a domain."""
+        """L_tags and the weighted L_domain, L_reconstruction and L_words, a task a domain."""
         helpers, width, raw = network.helpers, 2 * self.hidden_size, train_data.raw[TARGET_INDEX]
         if self.adversarial_weight and len(raw):
             helpers["discriminator"] = Discriminator(width, self.reversal)
-        if self.reconstruction_weight and len(raw):
+        if self._predicts_words and len(raw):
             targets = Targets.of(text.corpus, raw, self.vocabulary_size)
+        if self.lm_weight and len(raw):
+            helpers["language models"] = LanguageModels(self.hidden_size, targets, self.n_negatives)
+        if self.reconstruction_weight and len(raw):
             predictor = WordPredictor(self.decoder_size, targets.noise, self.n_negatives)
             helpers["decoder"] = Decoder(width, self.decoder_size, self.decoder_layers, predictor)
 
@@ -299,8 +312,12 @@ class AdversarialTagger(RecurrentTagger):
             if adversarial and "discriminator" in helpers:
                 # Halved, so that the two domains' sum is log 2 at chance.
                 found["domain"] = helpers["discriminator"](states, domain) / 2
-            if "decoder" in helpers and domain == TARGET_INDEX:
-                tokens, offsets = select_rows(text.corpus.offsets, rows)
+            if domain == SOURCE_INDEX:
+                return found
+            tokens, offsets = select_rows(text.corpus.offsets, rows)
+            if "language models" in helpers:
+                found["target words"] = helpers["language models"](states, tokens, offsets)
+            if "decoder" in helpers:
                 found["reconstruction"] = helpers["decoder"](states, offsets, targets.ids[tokens])
             return found
 
@@ -308,6 +325,7 @@ class AdversarialTagger(RecurrentTagger):
             TAG_LOSSES[SOURCE_INDEX]: 1.0,
             "domain": self.adversarial_weight,
             "reconstruction": self.reconstruction_weight,
+            "target words": self.lm_weight,
         }
         tasks = [
             Task(
@@ -323,5 +341,5 @@ class AdversarialTagger(RecurrentTagger):
         super()._check_parameters()
         self._check_integers(1, "decoder_size", "decoder_layers", "raw_tokens")
         check_finite(self.fine_tune_rate, "fine_tune_rate", positive=True)
-        for name in ("adversarial_weight", "reversal", "reconstruction_weight"):
+        for name in ("adversarial_weight", "reversal", "reconstruction_weight", "lm_weight"):
             check_finite(getattr(self, name), name)

@@ -18,44 +18,13 @@ from skda.neural.bilstm.recurrent import (
     BiLSTMNetwork,
     RecurrentTagger,
 )
-from skda.neural.bilstm.word_prediction import Targets, WordPredictor
+from skda.neural.bilstm.word_prediction import LanguageModels, Targets
 from skda.neural.training.data import SOURCE_INDEX, TARGET_INDEX, TrainingData
 from skda.neural.training.loop import Stage, Task
 from skda.neural.training.tagger import scorer, tag_task
 
 _WORD_LOSSES = ("source words", "target words")
 _MOST_RAW_PASSES = 3  # more would learn a small text by heart
-
-
-class LanguageModels(nn.Module):
-    """The forward states predict each next word, and the backward states each previous one."""
-
-    def __init__(self, n_units: int, targets: Targets, n_negatives: int) -> None:
-        super().__init__()
-        self.targets = targets
-        self.next, self.previous = (
-            WordPredictor(n_units, targets.noise, n_negatives) for _ in range(2)
-        )
-
-    def neighbours(self, tokens: np.ndarray, offsets: np.ndarray) -> list[np.ndarray]:
-        """What follows each token, and what precedes it."""
-        words, edge = self.targets.ids[tokens], len(self.targets.noise) - 1
-        after, before = np.roll(words, -1), np.roll(words, 1)
-        after[offsets[1:] - 1] = before[offsets[:-1]] = edge
-        return [after, before]
-
-    def forward(
-        self, states: torch.Tensor, tokens: np.ndarray, offsets: np.ndarray
-    ) -> torch.Tensor:
-        """The mean of the two directions' losses."""
-        (forwards, backwards), (after, before) = (
-            states.chunk(2, 1),
-            self.neighbours(tokens, offsets),
-        )
-        return (
-            self.next.negative_sampling_loss(forwards, after)
-            + self.previous.negative_sampling_loss(backwards, before)
-        ) / 2
 
 
 class ParameterGenerationTagger(RecurrentTagger):

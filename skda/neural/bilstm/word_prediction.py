@@ -60,3 +60,34 @@ class WordPredictor(nn.Module):
     def sampled_softmax_loss(self, states: torch.Tensor, words: np.ndarray) -> torch.Tensor:
         """−Σ log softmax(right, wrong)."""
         return -torch.cat(self(states, words), dim=1).log_softmax(dim=1)[:, 0].sum()
+
+
+class LanguageModels(nn.Module):
+    """The forward states predict each next word, and the backward states each previous one."""
+
+    def __init__(self, n_units: int, targets: Targets, n_negatives: int) -> None:
+        super().__init__()
+        self.targets = targets
+        self.next, self.previous = (
+            WordPredictor(n_units, targets.noise, n_negatives) for _ in range(2)
+        )
+
+    def neighbours(self, tokens: np.ndarray, offsets: np.ndarray) -> list[np.ndarray]:
+        """What follows each token, and what precedes it."""
+        words, edge = self.targets.ids[tokens], len(self.targets.noise) - 1
+        after, before = np.roll(words, -1), np.roll(words, 1)
+        after[offsets[1:] - 1] = before[offsets[:-1]] = edge
+        return [after, before]
+
+    def forward(
+        self, states: torch.Tensor, tokens: np.ndarray, offsets: np.ndarray
+    ) -> torch.Tensor:
+        """The mean of the two directions' losses."""
+        (forwards, backwards), (after, before) = (
+            states.chunk(2, 1),
+            self.neighbours(tokens, offsets),
+        )
+        return (
+            self.next.negative_sampling_loss(forwards, after)
+            + self.previous.negative_sampling_loss(backwards, before)
+        ) / 2
