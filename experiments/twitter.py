@@ -10,7 +10,7 @@ TPANN = DEFAULT.but(lm_weight=0)
 LANGUAGE_MODEL = DEFAULT.but(adversarial_weight=0, reconstruction_weight=0)
 NEITHER = LANGUAGE_MODEL.but(lm_weight=0)
 METHODS = {"No loss on raw text": NEITHER, "TPANN": TPANN, "With the language model": DEFAULT}
-TARGETS = ("Tweebank", "Ritter", "speech")
+TARGETS, LABELED = ("Tweebank", "Ritter", "speech"), ("Ritter, labelled",)
 
 
 def develop(size: Size) -> None:
@@ -19,14 +19,16 @@ def develop(size: Size) -> None:
         "The paper's strengths": TPANN.but(reversal=0.7, reconstruction_weight=0.4),
         "The language model alone": LANGUAGE_MODEL,
     }
-    print_ablation("Development", TARGETS, methods, size, "dev words", range(1))
+    print_ablation("Development: the losses", TARGETS, methods, size, "dev words", range(1))
+    rates = {f"Rate {rate}": NEITHER.but(fine_tune_rate=rate) for rate in (1.0, 0.4)}
+    print_ablation("Development: fine-tuning", LABELED, rates, size, "dev", range(1))
 
 
 def main() -> None:
     develop(size := chosen_size("medium"))
     for title, split in (("the words", "test words"), ("all tokens", "test")):
         print_ablation(f"Accuracy on {title}, with no target labels", TARGETS, METHODS, size, split)
-    print_ablation("With target labels", ["Ritter, labelled"], METHODS, size)
+    print_ablation("With target labels", LABELED, METHODS, size)
     curves = [
         gain_curve(name, NEITHER, METHODS[label], size)._replace(name=label)
         for name in chosen(["speech"])
