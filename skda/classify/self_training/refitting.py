@@ -35,6 +35,11 @@ class Labeling(NamedTuple):
         """Each class's total weight, kept above 0."""
         return np.bincount(self.codes + 1, self.weights, n_classes + 1)[1:] + 1e-9
 
+    def mix(self, n_classes: int) -> np.ndarray:
+        """Each class's share of the weight."""
+        totals = self.class_totals(n_classes)
+        return totals / totals.sum()
+
     def as_rows(self, classes: np.ndarray, target: np.ndarray) -> Rows:
         """What ``read_rows`` would make of it: just the classes that some row has."""
         seen = np.bincount(self.codes + 1, minlength=len(classes) + 1)[1:] > 0

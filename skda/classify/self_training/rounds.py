@@ -73,8 +73,7 @@ class Rounds:
             _SMALLEST_POOL, _FEWEST_ROWS_A_CLASS * self.n_classes
         )
         self.checked = self._sample(self.labeled)
-        totals = given.class_totals(self.n_classes)
-        self.labeled_mix = totals / totals.sum()
+        self.labeled_mix = given.mix(self.n_classes)
         self.estimates_mix = known_mix is None
         self.mix = self.labeled_mix if known_mix is None else known_mix
         self.supervised = refitter.with_scaling(overlap_power=0)
@@ -177,8 +176,7 @@ class Rounds:
         # The terms that mark a class most are the least disturbed by a change of domain.
         refitter = self.refitter.with_scaling(contrast_power=_TELLING_CONTRAST)
         logits = sharpened(refitter.scores(given.balanced(self.n_classes), self.pool))
-        totals = given.class_totals(self.n_classes)
-        own_mix = totals / totals.sum()
+        own_mix = given.mix(self.n_classes)
         unchanged = self._label_pool(logits + offsets_for_mix(logits, own_mix))
         pool_alone = unchanged.without(self.labeled).balanced(self.n_classes)
         checked = self.checked[given.codes[self.checked] >= 0]

@@ -8,7 +8,7 @@ from scipy import sparse
 from skda._threads import even_ranges
 from skda.corpus import Corpus
 from skda.pretrained import Axes, FrozenEncoder, TokenStates
-from skda.tag.crf.likelihood import NegativeLogLikelihood
+from skda.tag.crf.likelihood import NegativeLogLikelihood, guess_curvature
 
 _ROWS_AT_ONCE = 2048
 _STATES_AT_ONCE = 50_000
@@ -42,8 +42,7 @@ class DenseFeatures:
 
     def curvature(self, tag_totals: np.ndarray) -> np.ndarray:
         """A guess at the Hessian's diagonal, as for the other attributes, from the tags' counts."""
-        total = tag_totals.sum()
-        return np.outer(self.spreads, tag_totals * (1 - tag_totals / (total + 1)) + 0.03 * total)
+        return np.outer(self.spreads, guess_curvature(tag_totals, tag_totals.sum()))
 
     def weights(self, parameters: np.ndarray) -> np.ndarray:
         """As ``state_scores`` takes them."""

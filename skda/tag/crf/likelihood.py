@@ -265,3 +265,8 @@ class NegativeLogLikelihood:
         for shard in self.shards:
             shard.pair_mass[:] = shard.pair_counts[:] = 0
         return float(self.losses.sum()), gradient
+
+
+def guess_curvature(counts: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """A guess at the Hessian's diagonal, n p (1 − p), from counts with a tag and with any."""
+    return counts * (1 - counts / (totals + 1)) + 0.03 * totals

@@ -12,7 +12,7 @@ from skda.corpus import Corpus, sentence_starts
 from skda.tag.crf.decoder import Potentials
 from skda.tag.crf.dense import DenseFeatures, DenseLikelihood
 from skda.tag.crf.lbfgs import Minimum, minimize
-from skda.tag.crf.likelihood import NegativeLogLikelihood
+from skda.tag.crf.likelihood import NegativeLogLikelihood, guess_curvature
 from skda.tag.features.attribute_matrix import AttributeMatrix
 
 _MOST_WEIGHTS = 200_000_000  # the optimiser holds about 20 numbers for each
@@ -127,6 +127,6 @@ def _with_every_tag(counts: sparse.csr_array, least: float) -> sparse.csr_array:
 
 
 def _curvature(counts: sparse.csr_array) -> np.ndarray:
-    """A guess at the Hessian's diagonal, n p (1 − p), from each row's counts by tag."""
+    """For each stored weight, from each row's counts by tag."""
     totals = np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
-    return counts.data * (1 - counts.data / (totals + 1)) + 0.03 * totals
+    return guess_curvature(counts.data, totals)
