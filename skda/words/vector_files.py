@@ -1,23 +1,25 @@
 """Reading word2vec, GloVe and fastText files, which are known by their content."""
 
-import os
 import re
 import struct
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from itertools import chain
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from skda.io import FilePath, InputError, iter_blocks, lines_of, quoted
+from skda.io import FilePath, InputError, iter_blocks, lines_of
+from skda.words.character_ngrams import mean_of_rows, ngram_buckets, with_own_rows
 
 _NUMBER = re.compile(r"-?\d[\d.]*(?:[eE][-+]?\d+)?")
 _WORD2VEC_START = re.compile(rb"(\d{1,10}) (\d{1,6})\n[^ \t]*[ \t]")
 _PRINTABLE = re.compile(rb"[\t\r -~]*")
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
-_FASTTEXT_SIZES = struct.Struct("<8xi28xi24xi")  # dimensions, n-gram buckets and words
+# Dimensions; n-gram buckets, the shortest and longest n-gram; words and labels.
+_FASTTEXT_HEADER = struct.Struct("<8xi28x3i16x2i16x")
+_FASTTEXT_COUNT = 9  # bytes after each word: its count and its kind
+_FASTTEXT_MATRIX = struct.Struct("<?2q")  # whether it is quantised, and its shape
+_FASTTEXT_END_OF_LINE = "</s>"  # which has no n-grams
+_LONGEST_NGRAM = 100
 
 
 def read_vectors(path: FilePath) -> tuple[list[str], np.ndarray]:
@@ -26,8 +28,7 @@ def read_vectors(path: FilePath) -> tuple[list[str], np.ndarray]:
     head = next(blocks, b"")
     blocks = chain([head], blocks)
     if head.startswith(_FASTTEXT_MAGIC) or _is_binary_word2vec(head):
-        with _plain_file(path, head, blocks) as name:
-            words, matrix = _read_binary(name, head, path)
+        words, matrix = _read_binary(blocks, path)
     else:
         vectors = _read_text(lines_of(blocks, path), path)
         words, matrix = list(vectors), np.array(list(vectors.values()), dtype=np.float32)
@@ -47,49 +48,56 @@ def _is_binary_word2vec(head: bytes) -> bool:
     return not is_text and re.search(rb"[\0-\10\x80-\xff]", head[start.end() :]) is not None
 
 
-@contextmanager
-def _plain_file(path: FilePath, head: bytes, blocks: Iterable[bytes]) -> Iterator[str]:
-    """A name for the unpacked bytes, since gensim takes a name's word for packing, or for a URL."""
-    name = os.path.abspath(path)
-    if os.path.isfile(name) and Path(name).suffix in ("", ".bin"):
-        with open(name, "rb") as file:
-            is_plain = file.read(len(head)) == head
-        if is_plain:
-            yield name
-            return
-    with TemporaryDirectory() as folder:
-        with open(name := os.path.join(folder, "vectors"), "wb") as copy:
-            copy.writelines(blocks)
-        yield name
-
-
-def _read_binary(name: str, head: bytes, path: FilePath) -> tuple[list[str], np.ndarray]:
-    from gensim.models import KeyedVectors, fasttext
-
-    start = _WORD2VEC_START.match(head)
+def _read_binary(blocks: Iterable[bytes], path: FilePath) -> tuple[list[str], np.ndarray]:
+    data = bytearray()
+    for block in blocks:
+        data += block
+    is_fasttext = data.startswith(_FASTTEXT_MAGIC)
     try:
-        if start:
-            n_rows, size = map(int, start.groups())
-        else:
-            size, n_buckets, n_words = _FASTTEXT_SIZES.unpack_from(head)
-            n_rows = n_buckets + n_words
-        # gensim would reserve all that the header promises, and wait for ever for a cut word.
-        if not 0 < 4 * n_rows * size < os.path.getsize(name):
-            raise EOFError("it is shorter than its header says")
-        if start:
-            found = KeyedVectors.load_word2vec_format(name, binary=True, unicode_errors="replace")
-        else:
-            found = fasttext.load_facebook_vectors(name)
-    except Exception as error:  # gensim has no one error for a damaged file
-        kind = "binary word2vec file" if start else "unsupervised fastText model"
-        problem = f"it is not a whole {kind} ({quoted(error, 80)}). Copy it again, or give text."
+        return _read_fasttext(data) if is_fasttext else _read_word2vec(data)
+    except (ValueError, OverflowError, struct.error):
+        kind = "unsupervised fastText model" if is_fasttext else "binary word2vec file"
+        problem = f"it is not a whole {kind}. Copy it again, or give the vectors as text."
         raise InputError(path, problem) from None
-    # Repeated words leave empty places at the end.
-    return list(found.key_to_index), found.vectors[list(found.key_to_index.values())]
+
+
+def _read_word2vec(data: bytearray) -> tuple[list[str], np.ndarray]:
+    place = data.index(b"\n")
+    n_words, size = map(int, data[:place].split())
+    vectors: dict[str, np.ndarray] = {}
+    for _ in range(n_words):
+        end = data.index(b" ", place)
+        word = data[place:end].lstrip(b"\n").decode(errors="replace")
+        vectors.setdefault(word, np.frombuffer(data, "<f4", size, end + 1))
+        place = end + 1 + 4 * size
+    return list(vectors), np.array(list(vectors.values()), dtype=np.float32)
+
+
+def _read_fasttext(data: bytearray) -> tuple[list[str], np.ndarray]:
+    size, n_buckets, shortest, longest, n_words, n_labels = _FASTTEXT_HEADER.unpack_from(data)
+    place, words = _FASTTEXT_HEADER.size, []
+    for _ in range(n_words):
+        end = data.index(b"\0", place)
+        words.append(data[place:end].decode(errors="replace"))
+        place = end + 1 + _FASTTEXT_COUNT
+    shape = (n_words + n_buckets, size)
+    is_plain = _FASTTEXT_MATRIX.unpack_from(data, place) == (False, *shape)
+    if n_labels or not is_plain or min(shortest, n_buckets, size) < 0 or longest > _LONGEST_NGRAM:
+        raise ValueError
+    start = place + _FASTTEXT_MATRIX.size
+    table = np.frombuffer(data, "<f4", shape[0] * size, start).reshape(shape)
+    buckets = ngram_buckets(words, n_buckets, shortest, longest if n_buckets else 0)
+    matrix = mean_of_rows(with_own_rows(buckets), table)
+    rows: dict[str, int] = {}
+    for row, word in enumerate(words):
+        rows.setdefault(word, row)
+    if (row := rows.get(_FASTTEXT_END_OF_LINE, -1)) >= 0:
+        matrix[row] = table[row]
+    return list(rows), matrix[list(rows.values())]
 
 
 def _read_text(lines: Iterable[str], path: FilePath) -> dict[str, np.ndarray]:
-    """gensim's reader stops at GloVe's words with spaces in them, and names no line."""
+    """Some of GloVe's words have spaces in them."""
     vectors: dict[str, np.ndarray] = {}
     size, promised, n_lines = 0, 0, 0
     for number, line in enumerate(lines, start=1):

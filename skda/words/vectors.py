@@ -1,4 +1,4 @@
-"""Word vectors from gensim, and clusters of them."""
+"""Word vectors, and clusters of them."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -15,20 +15,20 @@ from sklearn.utils.validation import check_is_fitted
 from skda._blas import one_blas_thread
 from skda._caches import CachesMixin
 from skda._checks import check_sizes
-from skda._threads import thread_count
 from skda.corpus import Corpus, index_of, look_up, object_array
 from skda.io import FilePath
+from skda.words.character_ngrams import mean_of_rows, ngram_buckets
 from skda.words.contexts import context_vectors
 from skda.words.ranking import frequent_words
 from skda.words.spelling import normalized
 from skda.words.vector_files import read_vectors
-from skda.words.word2vec import ngram_buckets, train_with_gensim
+from skda.words.word2vec import train_vectors
 
 _ROWS_AT_ONCE = 20_000
 
 
 class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
-    """Word vectors: word2vec or fastText from gensim, a quick SVD, or read from a file.
+    """Word vectors: word2vec, fastText, a quick SVD, or read from a file.
 
     For a CRF, the vectors are also clustered at several sizes (Yu et al. 2013): cluster ids and
     their compounds suit a linear model better than the numbers do.
@@ -54,7 +54,7 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
     cluster_sizes : sequence of int, default=(50, 200, 800)
         How many clusters each k-means clustering has.
     n_jobs : int, default=1
-        gensim's threads. With more than one, the seed no longer fixes the result.
+        Threads for word2vec and fastText. With more than one, the seed no longer fixes the result.
     random_state : int, default=0
 
     Attributes
@@ -138,9 +138,8 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
         if self.ngram_vectors_ is not None:
             unknown = np.flatnonzero(rows < 0).tolist()
             spellings = normalized([words[i] for i in unknown], self.normalize, self.folds_case_)
-            for i, word in zip(unknown, spellings, strict=True):
-                if buckets := ngram_buckets(word, len(self.ngram_vectors_)):
-                    vectors[i] = self.ngram_vectors_[buckets].mean(axis=0)
+            buckets = ngram_buckets(spellings, len(self.ngram_vectors_))
+            vectors[unknown] = mean_of_rows(buckets, self.ngram_vectors_)
         return vectors
 
     def clusters_of(self, words: Sequence[str]) -> dict[int, list[str | None]]:
@@ -173,21 +172,20 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
 
     def _train(self, corpus: Corpus, seed: int) -> None:
         corpus = corpus.rename(normalized(corpus.words, self.normalize))
-        counts = corpus.counts()
-        kept = frequent_words(counts, self.min_count)
+        kept = frequent_words(corpus.counts(), self.min_count)
         self.words_ = object_array(corpus.words)[kept].tolist()
         if self.algorithm == "svd":
             self.vectors_ = context_vectors(corpus, kept, self.vector_size, self.window, seed)
             return
-        self.words_, self.vectors_, self.ngram_vectors_ = train_with_gensim(
+        self.vectors_, self.ngram_vectors_ = train_vectors(
             corpus,
-            dict(zip(self.words_, counts[kept].tolist(), strict=True)),
-            self.algorithm == "fasttext",
-            self.epochs,
-            vector_size=self.vector_size,
+            kept,
+            size=self.vector_size,
             window=self.window,
-            sg=int(self.skip_gram),
-            workers=thread_count(1 if self.n_jobs is None else self.n_jobs),
+            epochs=self.epochs,
+            skip_gram=self.skip_gram,
+            ngrams=self.algorithm == "fasttext",
+            n_jobs=1 if self.n_jobs is None else self.n_jobs,
             seed=seed,
         )
 

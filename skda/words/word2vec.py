@@ -1,47 +1,158 @@
-"""word2vec and fastText, trained by gensim, which is slow to import."""
+"""word2vec with negative sampling (Mikolov et al. 2013), and fastText, which adds n-grams."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
+from skda._kernels import inline_kernel, vector_kernel
 from skda._progress import progress
+from skda._threads import even_ranges, thread_count, thread_map
 from skda.corpus import Corpus
+from skda.words.character_ngrams import mean_of_rows, ngram_buckets, with_own_rows
 
-_LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one
-_NGRAM_LENGTHS = (3, 5)
-
-
-def train_with_gensim(
-    corpus: Corpus, counts: dict[str, int], fasttext: bool, epochs: int, **options: Any
-) -> tuple[list[str], np.ndarray, np.ndarray | None]:
-    """The counted words, their vectors, and fastText's vectors of character n-grams."""
-    from gensim.models import FastText, Word2Vec
-    from gensim.models.callbacks import CallbackAny2Vec
-
-    options["min_count"] = min(counts.values())
-    if fasttext:
-        shortest, longest = _NGRAM_LENGTHS
-        n_buckets = int(np.clip(4 * len(counts), 1000, 500_000))
-        model = FastText(min_n=shortest, max_n=longest, bucket=n_buckets, **options)
-    else:
-        model = Word2Vec(**options)
-    model.build_vocab_from_freq(counts)
-    sentences = list(_in_short_parts(corpus))
-    with progress("Training word vectors", total=epochs) as bar:
-        callback = CallbackAny2Vec()
-        callback.on_epoch_end = lambda model: bar.update()
-        model.train(sentences, total_examples=len(sentences), epochs=epochs, callbacks=[callback])
-    return model.wv.index_to_key, model.wv.vectors, getattr(model.wv, "vectors_ngrams", None)
+_N_NEGATIVES = 5
+_FIRST_RATE, _LAST_RATE = 0.025, 0.0001
+_FREQUENT = 0.001  # a word with a larger share of the text is thinned out
+_NOISE_POWER = 0.75
+_NOISE_SLOTS = 10  # for each word, on average
+_TOKENS_AT_ONCE = 1_000_000  # so that Ctrl-C is soon heard
 
 
-def ngram_buckets(word: str, n_buckets: int) -> list[int]:
-    """The rows of a word's character n-grams among fastText's vectors."""
-    from gensim.models.fasttext import ft_ngram_hashes
+class _Model(NamedTuple):
+    """A word's input vector is the mean of its rows of ``inputs``."""
 
-    return ft_ngram_hashes(word, *_NGRAM_LENGTHS, n_buckets)
+    row_offsets: np.ndarray
+    rows: np.ndarray
+    inputs: np.ndarray
+    outputs: np.ndarray
+    keep_chances: np.ndarray
+    noise: np.ndarray  # words, each as often as it is to be drawn
 
 
-def _in_short_parts(corpus: Corpus) -> Corpus:
-    offsets, long = corpus.offsets, np.flatnonzero(corpus.lengths > _LONGEST_SENTENCE)
-    cuts = (np.arange(offsets[i], offsets[i + 1], _LONGEST_SENTENCE) for i in long)
-    return Corpus(corpus.words, corpus.ids, np.unique(np.concatenate([offsets, *cuts])))
+def train_vectors(
+    corpus: Corpus,
+    words: np.ndarray,
+    *,
+    size: int,
+    window: int,
+    epochs: int,
+    skip_gram: bool,
+    ngrams: bool,
+    n_jobs: int,
+    seed: int,
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """A vector for each of some word ids and, with ``ngrams``, one for each bucket of those."""
+    rng, counts = np.random.default_rng(seed), corpus.counts()[words]
+    buckets = sparse.csr_array((len(words), 0), dtype=np.float32)
+    if ngrams:
+        n_buckets = int(np.clip(4 * len(words), 1000, 500_000))
+        buckets = ngram_buckets((corpus.words[word] for word in words), n_buckets)
+    members = with_own_rows(buckets)
+    model = _untrained(members, counts, size, rng)
+    places = np.full(len(corpus.words), -1, dtype=np.int32)
+    places[words] = np.arange(len(words))
+    ids, offsets, n_threads = places[corpus.ids], corpus.offsets, thread_count(n_jobs)
+    ranges = even_ranges(offsets, n_threads * (len(ids) // _TOKENS_AT_ONCE + 1))
+    rates = np.linspace(_FIRST_RATE, _LAST_RATE, epochs * len(ranges) + 1)
+
+    def train(job: tuple[int, np.random.Generator]) -> None:
+        step, own_rng = job
+        first, last = ranges[step % len(ranges)]
+        own = offsets[first : last + 1]
+        _train(model, ids, own, int(window), bool(skip_gram), rates[step], rates[step + 1], own_rng)
+
+    # Threads share the weights without locks, as in word2vec itself.
+    with thread_map(n_jobs) as on_threads:
+        for epoch in progress("Training word vectors", range(epochs)):
+            on_threads(train, enumerate(rng.spawn(len(ranges)), start=epoch * len(ranges)))
+    return mean_of_rows(members, model.inputs), model.inputs[len(words) :] if ngrams else None
+
+
+def _untrained(
+    members: sparse.csr_array, counts: np.ndarray, size: int, rng: np.random.Generator
+) -> _Model:
+    inputs = (2 * rng.random((members.shape[1], size), dtype=np.float32) - 1) / np.float32(size)
+    rarity = _FREQUENT * counts.sum() / counts
+    weights = counts**_NOISE_POWER
+    slots = np.ceil(_NOISE_SLOTS * weights / weights.mean()).astype(np.intp)
+    return _Model(
+        members.indptr.astype(np.int64),
+        members.indices.astype(np.int32),
+        inputs,
+        np.zeros((len(counts), size), dtype=np.float32),
+        np.sqrt(rarity) + rarity,
+        np.repeat(np.arange(len(counts), dtype=np.int32), slots),
+    )
+
+
+@vector_kernel
+def _train(
+    model: _Model,
+    ids: np.ndarray,
+    offsets: np.ndarray,
+    window: int,
+    skip_gram: bool,
+    first_rate: float,
+    last_rate: float,
+    rng: np.random.Generator,
+) -> None:
+    """One pass over some sentences. CBOW predicts a word from its whole context at once."""
+    row_offsets, rows, inputs, outputs, keep_chances, noise = model
+    size = inputs.shape[1]
+    hidden, gradient = np.empty(size, np.float32), np.empty(size, np.float32)
+    kept = np.empty(np.diff(offsets).max(), np.int32)
+    fall = (first_rate - last_rate) / max(offsets[-1] - offsets[0], 1)
+    for sentence in range(len(offsets) - 1):
+        n_kept = 0
+        for place in range(offsets[sentence], offsets[sentence + 1]):
+            if ids[place] >= 0 and rng.random() < keep_chances[ids[place]]:
+                kept[n_kept] = ids[place]
+                n_kept += 1
+        for centre in range(n_kept):
+            rate = first_rate - fall * (offsets[sentence] - offsets[0] + centre)
+            reach = 1 + int(rng.random() * window)
+            start, end = max(centre - reach, 0), min(centre + reach + 1, n_kept)
+            group = 1 if skip_gram else end - start
+            for first in range(start, end, group):
+                n_rows = 0
+                hidden[:] = 0
+                for other in range(first, first + group):
+                    if other != centre:
+                        for row in range(row_offsets[kept[other]], row_offsets[kept[other] + 1]):
+                            for i in range(size):
+                                hidden[i] += inputs[rows[row], i]
+                            n_rows += 1
+                if n_rows == 0:
+                    continue
+                for i in range(size):
+                    hidden[i] *= np.float32(1 / n_rows)
+                    gradient[i] = 0
+                for draw in range(_N_NEGATIVES + 1):
+                    word = noise[int(rng.random() * len(noise))] if draw else kept[centre]
+                    if draw == 0 or word != kept[centre]:
+                        _logistic_step(outputs, word, draw == 0, rate, hidden, gradient)
+                for other in range(first, first + group):
+                    if other != centre:
+                        for row in range(row_offsets[kept[other]], row_offsets[kept[other] + 1]):
+                            for i in range(size):
+                                inputs[rows[row], i] += gradient[i]
+
+
+@inline_kernel
+def _logistic_step(
+    outputs: np.ndarray,
+    word: int,
+    is_real: bool,
+    rate: float,
+    hidden: np.ndarray,
+    gradient: np.ndarray,
+) -> None:
+    """Move a word's output vector, and add to the step that the inputs will take."""
+    score = np.float32(0)
+    for i in range(len(hidden)):
+        score += hidden[i] * outputs[word, i]
+    step = np.float32(rate * (is_real - 1 / (1 + np.exp(-score))))
+    for i in range(len(hidden)):
+        gradient[i] += step * outputs[word, i]
+        outputs[word, i] += step * hidden[i]

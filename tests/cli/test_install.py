@@ -25,7 +25,7 @@ def test_an_install_that_can_cache_nowhere_still_predicts(classifier, tmp_path):
 def test_predicting_needs_none_of_what_the_manual_says_to_uninstall(classifier, tagger):
     code = f"""
 import sys
-sys.modules.update(dict.fromkeys(["gensim", "sklearn_crfsuite", "pycrfsuite", "pooch"]))
+sys.modules.update(dict.fromkeys(["sklearn_crfsuite", "pycrfsuite", "pooch"]))
 from skda.cli import main
 for model in {[str(classifier), str(tagger)]}:
     main(["predict", model, "data/chat.txt"], standalone_mode=False)

@@ -1,19 +1,24 @@
 import gzip
+import struct
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 
 import skda
 from skda import WordVectors
 from skda.io import InputError
+from skda.words.character_ngrams import ngram_buckets
 from skda.words.spelling import normalized
 
 
+@pytest.mark.parametrize("skip_gram", [False, True])
 @pytest.mark.parametrize("algorithm", ["word2vec", "fasttext", "svd"])
-def test_like_words_share_a_cluster_and_the_seed_fixes_the_result(algorithm, tagged_text, tmp_path):
+def test_like_words_share_a_cluster_and_the_seed_fixes_the_result(
+    algorithm, skip_gram, tagged_text, tmp_path
+):
     text = tagged_text(3000)[0]
     options = {"vector_size": 4 if algorithm == "svd" else 10, "epochs": 20, "cluster_sizes": (6,)}
+    options["skip_gram"] = skip_gram
     vectors = WordVectors(algorithm, **options).fit(text)
     oslo, lima, ada = (
         v / np.linalg.norm(v) for v in vectors.transform([["Oslo", "Lima", "Ada"]])[0]
@@ -29,6 +34,27 @@ def test_like_words_share_a_cluster_and_the_seed_fixes_the_result(algorithm, tag
     assert (loaded.clusters_of(["Osloo"])[6] == [None]) == (algorithm != "fasttext")
 
 
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_word2vec_finds_planted_topics(n_jobs):
+    rng = np.random.default_rng(0)
+    text = [[f"{topic}-{i}" for i in rng.integers(100, size=10)] for topic in "abcd" * 1000]
+    vectors = WordVectors(vector_size=10, cluster_sizes=(), n_jobs=n_jobs).fit(text)
+    units = vectors.vectors_ / np.linalg.norm(vectors.vectors_, axis=1, keepdims=True)
+    topics = np.array([word[0] for word in vectors.words_])
+    same, cosines = topics == topics[:, None], units @ units.T
+    assert cosines[same].min() > cosines[~same].max()
+
+
+def test_ngrams_fall_in_the_buckets_that_gensim_gave_them():
+    """Earlier model files hold its vectors."""
+    buckets = ngram_buckets(["a", "cat", "né北"], 1000)
+    assert [sorted(row) for row in np.split(buckets.indices, buckets.indptr[1:-1])] == [
+        [600],
+        [31, 106, 137, 747, 973, 995],
+        [143, 235, 385, 501, 537, 615],
+    ]
+
+
 def test_the_end_of_a_very_long_sentence_is_trained_on():
     text = [[f"w{i % 4000}" for i in range(12_000)] + ["late", "w1"] * 20]
     short, long = (WordVectors(epochs=n, cluster_sizes=()).fit(text) for n in (1, 3))
@@ -39,17 +65,14 @@ def test_the_end_of_a_very_long_sentence_is_trained_on():
 def test_files(form, tmp_path):
     path = tmp_path / {"gzip": "v.txt.gz", "binary": "v.bin"}.get(form, "v.txt")
     lines = "the 1 2\nRome 3 -4.5e0 \n"
-    if form == "binary":
-        keyed = KeyedVectors(2)
-        keyed.add_vectors(["the", "Rome"], [[1, 2], [3, -4.5]])
-        keyed.save_word2vec_format(str(path), binary=True)
-    else:
-        content = {
-            "word2vec": ("2 2\n" + lines).encode(),
-            "windows": (lines + "\n").replace("\n", "\r\n").encode("utf-8-sig"),
-            "gzip": gzip.compress(lines.encode()),
-        }
-        path.write_bytes(content.get(form, lines.encode()))
+    content = {
+        "word2vec": ("2 2\n" + lines).encode(),
+        "windows": (lines + "\n").replace("\n", "\r\n").encode("utf-8-sig"),
+        "gzip": gzip.compress(lines.encode()),
+        # With no line break after a vector, as gensim writes them.
+        "binary": struct.pack("<8s2f5s2f", b"2 2\nthe ", 1, 2, b"Rome ", 3, -4.5),
+    }
+    path.write_bytes(content.get(form, lines.encode()))
     found = WordVectors(path=path).fit().vectors_of(["The", "Rome", "new"])
     assert found.tolist() == [[1, 2], [3, -4.5], [0, 0]]
 
