@@ -1,7 +1,7 @@
-"""Pretrained encoders on every task, each beside the same encoder without adaptation.
+"""Fine-tuned encoders on the benchmarks, each beside the same encoder without adaptation.
 
 Each fit takes about an hour on two cores, so the whole is for a GPU. TASKS, separated by
-semicolons, picks tasks, such as Amazon or 13PC.
+semicolons, picks tasks, such as Amazon or 13PC. masked_lm.py has the taggers without target labels.
 """
 
 from typing import Any
@@ -12,45 +12,22 @@ from sklearn.frozen import FrozenEstimator
 import skda
 from experiments.harness import cached, each, launch, print_table
 from experiments.neural_ablation import chosen
-from experiments.neural_tasks import TASKS, default_score, raw_text, rows_of, score
+from experiments.neural_tasks import TASKS, default_score, rows_of, score
 from experiments.reviews import PAIRS, adapt, pair_name, pool, reviews, with_mean
 from skda.domains.rows import has_label
 from skda.neural import EncoderClassifier, EncoderTagger
-from skda.pretrained import ENGLISH, MULTILINGUAL
+from skda.pretrained import ENGLISH
 
 TUNED = ("not adapted", "adapted")
-BEST_PUBLISHED = {
-    "Ritter": 93.4,
-    "Tweebank": 95.8,
-    "13PC": None,
-    "13CG": None,
-    "SciTech": 76.4,
-    "Spanish": 79.3,
-    "Dutch": 82.9,
-}
-CROSS_LINGUAL = ("Spanish", "Dutch")
 _MOST_TAUGHT_FROM = 150_000  # raw sentences
 
 
-def in_form(model: Any, form: str) -> Any:
-    return model.set_params(masked_lm=form == "adapted")
-
-
-def tagger(name: str, form: str) -> EncoderTagger:
-    return in_form(EncoderTagger(MULTILINGUAL if name in CROSS_LINGUAL else ENGLISH), form)
-
-
-def classifier(form: str) -> EncoderClassifier:
-    return in_form(EncoderClassifier(ENGLISH), form)
-
-
 def fitted_tagger(name: str, form: str) -> EncoderTagger:
-    """Without adaptation, it sees the target's labels alone or, failing those, the source's."""
+    """Without adaptation, it sees the target's labels alone."""
     X, y, domains = rows_of(TASKS[name])
-    if "not adapted" in form:
-        kept = has_label(y) & ((domains < 0) == TASKS[name].labeled)
-        X, y, domains = X[kept], y[kept], domains[kept]
-    return tagger(name, form).fit(X, y, sample_domain=domains)
+    kept = (has_label(y) & (domains < 0)) | (form == "adapted")
+    tagger = EncoderTagger(ENGLISH, masked_lm=form == "adapted")
+    return tagger.fit(X[kept], y[kept], sample_domain=domains[kept])
 
 
 @cached
@@ -68,18 +45,17 @@ def tag(name: str, form: str) -> dict[str, Any]:
 def taught(name: str) -> float:
     """``make_tagger()``, taught by the adapted encoder."""
     task = TASKS[name]
-    X, y, domains = rows_of(task, background=True)
-    # The rest of the raw text, and the background, serve the clusters and vectors alone.
-    n_raw = min(len(raw_text(task, task.raw)), _MOST_TAUGHT_FROM)
-    domains[np.flatnonzero(~has_label(y))[n_raw:]] = 1
+    X, y, domains = rows_of(task)
+    # The rest of the raw text serves the clusters and vectors alone.
+    domains[np.flatnonzero(~has_label(y))[_MOST_TAUGHT_FROM:]] = 1
     student = skda.TaughtTagger(skda.make_tagger(), FrozenEstimator(teacher(name)))
     return score(student.fit(X, y, sample_domain=domains), task)
 
 
 @cached
-def classify(source: str, target: str | None, form: str) -> dict[str, Any]:
+def classify(source: str, target: str | None) -> dict[str, Any]:
     """Accuracy on the target. With none, one unadapted fit serves all the other domains."""
-    model = adapt(classifier(form), reviews(source), pool(target) if target else [])
+    model = adapt(EncoderClassifier(ENGLISH), reviews(source), pool(target) if target else [])
     tests = [target] if target else [b for a, b in PAIRS if a == source]
     scores = {name: 100 * model.score(*reviews(name)) for name in tests}
     return {"scores": scores, "history": model.history_}
@@ -87,7 +63,7 @@ def classify(source: str, target: str | None, form: str) -> dict[str, Any]:
 
 def print_amazon() -> None:
     cells = [(pair, form) for pair in PAIRS for form in TUNED]
-    calls = [(a, None if "not adapted" in form else b, form) for (a, b), form in cells]
+    calls = [(a, b if form == "adapted" else None) for (a, b), form in cells]
     each(classify, dict.fromkeys(calls))
     scores = [
         classify(*call)["scores"][pair[1]] for call, (pair, _) in zip(calls, cells, strict=True)
@@ -103,13 +79,13 @@ def print_taggers(names: list[str]) -> None:
     for name, alone, student in zip(names, defaults, students, strict=True):
         plain, adapted = (tag(name, form)["score"] for form in TUNED)
         closed = f"{(student - alone) / (adapted - alone):.0%}"
-        rows.append([name, plain, adapted, BEST_PUBLISHED[name], alone, student, closed])
-    header = ["task", *TUNED, "best published", "make_tagger", "taught", "gap closed"]
+        rows.append([name, plain, adapted, alone, student, closed])
+    header = ["task", *TUNED, "make_tagger", "taught", "gap closed"]
     print_table("Accuracy or span F1", header, rows)
 
 
 def main() -> None:
-    if names := chosen(list(BEST_PUBLISHED)):
+    if names := chosen(list(TASKS)):
         print_taggers(names)
     if chosen(["Amazon"]):
         print_amazon()
