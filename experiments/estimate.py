@@ -144,7 +144,7 @@ def _verdicts(trial: Trial, fits: dict[str, dict]) -> dict[str, list[Verdict]]:
     """For each kind of figure; for the ``main`` one; and for that where the page ``can tell``."""
     found = {}
     for name, (own, truth) in _figures(trial).items():
-        found[name] = list(map(Verdict, *own.ranges(**fits[name]), truth))
+        found[name] = list(map(Verdict, *own.ranges(**fits[name]), truth, strict=True))
     task: Any = trial.pair.task
     if (main := findings.main_score(task, trial.class_mix)) == "rare_class_f1":
         rare = trial.labels.index(str(findings.rare_class(task, trial.class_mix)))

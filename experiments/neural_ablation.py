@@ -7,7 +7,7 @@ picks the targets.
 import os
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class Method(NamedTuple):
     settings: dict[str, Any]
     source: bool = True
 
-    def but(self, **settings: Any) -> "Method":
+    def but(self, **settings: Any) -> Self:
         return self._replace(settings=self.settings | settings)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import permutations
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -23,10 +23,10 @@ class Labeled(NamedTuple):
     labels: np.ndarray
 
     @classmethod
-    def of(cls, texts: Sequence[str], labels: Sequence[str]) -> "Labeled":
+    def of(cls, texts: Sequence[str], labels: Sequence[str]) -> Self:
         return cls(np.array(texts, dtype=object), np.array(labels, dtype=object))
 
-    def take(self, rows: Any) -> "Labeled":
+    def take(self, rows: Any) -> Labeled:
         return Labeled(self.texts[rows], self.labels[rows])
 
 
@@ -63,7 +63,8 @@ def baseline_accuracies(source: Labeled, test: Labeled, analyzer: str = "word") 
     """Unadapted TF-IDF logistic regression on 1-2 grams, at C = 1 and C = 10, in percent."""
     words = TfidfVectorizer(analyzer=analyzer, ngram_range=(1, 2), min_df=2, sublinear_tf=True)
     X, X_test = words.fit_transform(source.texts), words.transform(test.texts)
-    models = (LogisticRegression(C=C, max_iter=1000).fit(X, source.labels) for C in (1, 10))
+    # Weighing every row by C is the same, and scikit-learn has renamed that parameter.
+    models = (LogisticRegression(max_iter=1000).fit(X, source.labels, C) for C in (1, 10))
     return [100 * model.score(X_test, test.labels) for model in models]
 
 

@@ -6,7 +6,7 @@ or ``/odd`` or ``/even`` for every other sentence.
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import skda
 from skda.corpus import are_span_tags
@@ -37,7 +37,7 @@ class Pair(NamedTuple):
     same_tags: bool = True
     with_rest: bool = True  # whether the target's other sentences are given
 
-    def for_development(self) -> "Pair":
+    def for_development(self) -> Self:
         if self.dev is None:
             return self._replace(target=self.test, test=str(self.target))
         return self._replace(test=self.dev)

@@ -26,7 +26,7 @@ def intrinsic(typer: Callable) -> Any:
     """numba's decorator. What it makes exists only as machine code."""
 
     def refuse(*_: Any) -> None:
-        raise ValueError("skda's CRF runs only when compiled. Unset NUMBA_DISABLE_JIT.")
+        raise ValueError("skda's CRF and word2vec must be compiled. Unset NUMBA_DISABLE_JIT.")
 
     return refuse if _CONFIG.DISABLE_JIT else extending.intrinsic(typer)
 

@@ -1,7 +1,7 @@
 """Describing each domain's terms by the terms that both domains share."""
 
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -70,9 +70,7 @@ class PivotProjector(ClassifierWrapper):
         self.min_df = min_df
 
     @one_blas_thread()
-    def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
-    ) -> "PivotProjector":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None) -> Self:
         """Learn each domain's projection from all its rows, then fit a clone of ``estimator``."""
         check_scalar(self.n_pivots, "n_pivots", Integral, min_val=1)
         check_scalar(self.n_components, "n_components", Integral, min_val=0)

@@ -1,6 +1,6 @@
 """Weighting source documents by how much they resemble the target."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -115,9 +115,7 @@ class DensityRatioWeighter(ClassifierWrapper):
         self.per_word = per_word
         self.min_effective_share = min_effective_share
 
-    def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
-    ) -> "DensityRatioWeighter":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None) -> Self:
         """Weigh the source rows, then fit a clone of ``estimator``."""
         check_finite(self.smoothing, "smoothing")
         check_finite(self.min_effective_share, "min_effective_share", at_most=1)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from operator import length_hint
-from typing import TypeVar
 
 from skda.io import (
     Documents,
@@ -11,10 +10,9 @@ from skda.io import (
 
 _BATCH_CHARACTERS = 2**21
 _ROW_COST = 100  # so that a batch of empty rows is bounded too
-_Item = TypeVar("_Item")
 
 
-def in_batches(items: Iterable[_Item], size_of: Callable[[_Item], int]) -> Iterator[list[_Item]]:
+def in_batches[Item](items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
     from skda._progress import progress
 
     batch, size = [], 0

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, pairwise, repeat
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -90,7 +90,7 @@ class Corpus:
     offsets: np.ndarray
 
     @classmethod
-    def from_sentences(cls, sentences: Any) -> "Corpus":
+    def from_sentences(cls, sentences: Any) -> Corpus:
         """Code token lists; a corpus is returned as it is."""
         if isinstance(sentences, Corpus):
             return sentences
@@ -104,7 +104,7 @@ class Corpus:
         return cls(words, ids, offsets)
 
     @classmethod
-    def concatenate(cls, parts: Sequence["Corpus"]) -> "Corpus":
+    def concatenate(cls, parts: Sequence[Corpus]) -> Self:
         """The sentences of all parts, over one vocabulary."""
         words, new_ids = encode(chain.from_iterable(part.words for part in parts))
         tables = np.split(new_ids, np.cumsum([len(part.words) for part in parts[:-1]], dtype=int))
@@ -146,12 +146,12 @@ class Corpus:
         """Each token's entry in a table of one integer a word; unknown stays unknown."""
         return np.append(table, UNKNOWN).astype(np.int32)[self.ids]
 
-    def rename(self, new_words: Iterable) -> "Corpus":
+    def rename(self, new_words: Iterable) -> Corpus:
         """Replace each word by its counterpart, merging those that become equal."""
         words, table = encode(new_words)
         return Corpus(words, self.translate(table), self.offsets)
 
-    def compact(self) -> "Corpus":
+    def compact(self) -> Corpus:
         """The same sentences without the words that they do not use."""
         used = self.counts() > 0
         if used.all():
@@ -159,7 +159,7 @@ class Corpus:
         words = object_array(self.words)[used].tolist()
         return Corpus(words, self.translate(np.cumsum(used) - 1), self.offsets)
 
-    def without_columns(self) -> "Corpus":
+    def without_columns(self) -> Corpus:
         """The same sentences with each tuple token reduced to its word."""
         if not self.words or isinstance(self.words[0], str):
             return self

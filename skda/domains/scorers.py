@@ -22,7 +22,7 @@ _MIN_EFFECTIVE_SHARE = 0.1
 _WORD = r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff]+"
 
 
-def importance_weighted_scorer(X_target: Any) -> "_ImportanceWeightedScorer":
+def importance_weighted_scorer(X_target: Any) -> _ImportanceWeightedScorer:
     """A scorer that counts each held-out row by how much it resembles the target.
 
     The weights are the odds of a logistic regression that tells the held-out rows from the
@@ -49,7 +49,7 @@ def importance_weighted_scorer(X_target: Any) -> "_ImportanceWeightedScorer":
     return _ImportanceWeightedScorer(_checked(X_target))
 
 
-def reverse_validation_scorer(X_target: Any) -> "_ReverseValidationScorer":
+def reverse_validation_scorer(X_target: Any) -> _ReverseValidationScorer:
     """A scorer that asks whether a model's predictions on the target can teach the task back.
 
     The candidate labels the target. A clone of it is trained on those labels, with the held-out
@@ -101,11 +101,8 @@ class _ImportanceWeightedScorer:
         both = both[:, np.union1d(both.indices, [0])]
         if both.nnz > both.shape[0] * both.shape[1] / 2:
             both = StandardScaler().fit_transform(both.toarray())
-        discriminator = LogisticRegression(
-            class_weight="balanced", solver="liblinear", random_state=0
-        )
         log_odds = cross_val_predict(
-            discriminator,
+            LogisticRegression(class_weight="balanced", solver="newton-cg"),
             both,
             np.arange(both.shape[0]) >= n_rows,
             cv=StratifiedKFold(_FOLDS, shuffle=True, random_state=0),

@@ -57,9 +57,7 @@ def _describe(text: Corpus, written: Corpus, kinds: np.ndarray) -> sparse.csr_ar
     capitals = np.bincount(text.ids, has_capital & ~sentence_starts(text.offsets)) / counts
     plain = np.column_stack([capitals, np.log(counts) / 4, list(map(str.isalpha, text.words))])
     parts = [trust @ sparse.hstack(parts), 1.5 * letters.fit_transform(text.words), plain]
-    features = sparse.hstack(list(map(sparse.csr_array, parts)), format="csr")
-    places = (part.astype(np.int32) for part in (features.indices, features.indptr))  # liblinear's
-    return sparse.csr_array((features.data, *places), features.shape)
+    return sparse.hstack(list(map(sparse.csr_array, parts)), format="csr")
 
 
 def _likeness(features: sparse.csr_array, is_listed: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -75,7 +73,7 @@ def _likeness(features: sparse.csr_array, is_listed: np.ndarray, counts: np.ndar
     odds = np.empty(len(counts))
     for fold in range(_FOLDS):
         rows = is_used & (folds != fold)
-        model = LogisticRegression(solver="liblinear", random_state=0)
+        model = LogisticRegression(solver="newton-cg")
         model.fit(features[rows], is_listed[rows], sample_weight=weights[rows])
         odds[folds == fold] = model.decision_function(features[folds == fold])
     # From a short list the model is timid, and would reject most listed words themselves.

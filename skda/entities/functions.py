@@ -1,7 +1,7 @@
 """Whatever finds spans in a text, as a tagger of token lists."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -34,7 +34,7 @@ class FunctionTagger(BaseEstimator):
     def __init__(self, function: Callable[[str], Iterable]) -> None:
         self.function = function
 
-    def fit(self, X: Any = None, y: Any = None) -> "FunctionTagger":
+    def fit(self, X: Any = None, y: Any = None) -> Self:
         """There is nothing to learn."""
         return self
 
@@ -60,7 +60,7 @@ class SentenceTagger(TaggerMixin, BaseEstimator):
     def __init__(self, recognizer: Any) -> None:
         self.recognizer = recognizer
 
-    def fit(self, X: Any = None, y: Any = None) -> "SentenceTagger":
+    def fit(self, X: Any = None, y: Any = None) -> Self:
         return self
 
     def __sklearn_is_fitted__(self) -> bool:

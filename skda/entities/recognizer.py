@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Sequence
 from copy import deepcopy
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
@@ -101,7 +101,7 @@ class EntityRecognizer(FitOnlyMixin, DomainAwareMixin, MetaEstimatorMixin, BaseE
         self.cv = cv
         self.random_state = random_state
 
-    def __sklearn_clone__(self) -> "EntityRecognizer":
+    def __sklearn_clone__(self) -> EntityRecognizer:
         # Teachers and the tokeniser are used as they are, so a clone must not unfit them.
         kept = {"teachers": self.teachers, "tokenizer": self.tokenizer}
         others = {k: v for k, v in self.get_params(deep=False).items() if k not in kept}
@@ -112,7 +112,7 @@ class EntityRecognizer(FitOnlyMixin, DomainAwareMixin, MetaEstimatorMixin, BaseE
 
     def fit(
         self, X: Any, y: Any = None, sample_weight: Any = None, sample_domain: Any = None
-    ) -> "EntityRecognizer":
+    ) -> Self:
         """Learn from annotated and raw documents.
 
         Parameters

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, filterfalse
 from operator import index
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -39,9 +39,7 @@ class Segmented(NamedTuple):
     sentences: Corpus
 
     @classmethod
-    def of(
-        cls, texts: Sequence[str], tokens: Tokens, breaks: Sequence, longest: int
-    ) -> "Segmented":
+    def of(cls, texts: Sequence[str], tokens: Tokens, breaks: Sequence, longest: int) -> Self:
         """From the texts' tokens, and the characters at which their sentences begin."""
         corpus = tokens.corpus
         unusual = list(filterfalse(str.isascii, corpus.words))
@@ -61,7 +59,7 @@ class Segmented(NamedTuple):
     def sentence_documents(self) -> np.ndarray:
         return self.documents_at(self.sentences.offsets[:-1])
 
-    def joined_at(self, spans: Spans) -> "Segmented":
+    def joined_at(self, spans: Spans) -> Self:
         """The same, but with no sentence ending inside a span."""
         cuts = self.sentences.offsets
         is_free = np.searchsorted(spans.starts, cuts) == np.searchsorted(spans.ends, cuts, "right")
@@ -98,7 +96,7 @@ def checked_spans(spans: Any, text: str, row: int) -> list[tuple[int, int, str]]
             is_valid = (
                 isinstance(kind, str) and kind and 0 <= index(start) < index(end) <= len(text)
             )
-        except (KeyError, StopIteration, TypeError, ValueError):
+        except KeyError, StopIteration, TypeError, ValueError:
             is_valid = False
         if not is_valid:
             raise ValueError(

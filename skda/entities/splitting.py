@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from skda.corpus import Tokenizer, line_starts, sentence_breaks
 from skda.entities.segmented import Segmented, token_spans
@@ -25,7 +25,7 @@ class Splitter(NamedTuple):
     joins_lines: bool
 
     @classmethod
-    def to_suit(cls, texts: list[str], spans: Sequence, tokenizer: Any) -> "Splitter":
+    def to_suit(cls, texts: list[str], spans: Sequence, tokenizer: Any) -> Self:
         """The one that leaves some annotated spans whole."""
         annotated = [(text, row) for text, row in zip(texts, spans, strict=True) if row]
         if tokenizer is None:

@@ -145,6 +145,6 @@ class Training:
             spans, chances = likely_spans(model, take_rows(X, is_held), offsets)
             starts, ends = positions[spans.starts], positions[spans.ends - 1] + 1
             yield positions, spans._replace(starts=starts, ends=ends), chances
-            n_spans += np.isin(self.gold.starts, positions).sum()
+            n_spans += int(np.isin(self.gold.starts, positions).sum())
             if n_spans >= _ENOUGH_SPANS:
                 return

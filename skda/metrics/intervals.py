@@ -49,7 +49,7 @@ class _Resampler:
 
     def variance(self, draws: np.ndarray) -> np.ndarray:
         """Over resamples. Few sentences tell their own spread poorly, so Student's t widens it."""
-        n = max(self._sizes.sum(), 2)
+        n = max(int(self._sizes.sum()), 2)
         widening = (stdtrit(n - 1, 0.975) / _Z) ** 2 * n / (n - 1) if self.has_clusters else 1
         return widening * draws.var(axis=0)
 

@@ -122,7 +122,7 @@ class Flattener:
         if fields := array.dtype.fields:
             dtype = {
                 "names": list(fields),
-                "formats": [field[0].str for field in fields.values()],
+                "formats": [_field_format(field[0]) for field in fields.values()],
                 "offsets": [field[1] for field in fields.values()],
                 "itemsize": array.itemsize,
             }
@@ -155,6 +155,11 @@ class Flattener:
             if field not in _LEFT_OUT
         }
         return ["instance", name, fields]
+
+
+def _field_format(dtype: np.dtype) -> str:
+    """A field of a record may be an array, whose ``str`` gives only its size."""
+    return f"{dtype.shape}{dtype.base.str}" if dtype.shape else dtype.str
 
 
 def _refusal(value: Any, where: str) -> str:

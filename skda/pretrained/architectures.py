@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -65,7 +65,7 @@ class Shape(NamedTuple):
     first_position: int
 
     @classmethod
-    def of(cls, config: dict) -> "Shape":
+    def of(cls, config: dict) -> Self:
         if not config:
             raise ValueError("it has no config.json.")
         if (kind := config.get("model_type")) not in ARCHITECTURES:

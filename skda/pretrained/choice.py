@@ -31,7 +31,7 @@ def is_english(texts: Iterable[str]) -> bool:
     """Whether English's commonest words are a twentieth of all, and few texts are foreign."""
     rows = [re.findall(r"\w+", text.lower()) for text in texts]
     counts = [sum(bool(_ENGLISH_WORD.fullmatch(word)) for word in words) for words in rows]
-    n_foreign = sum(map(_is_foreign, rows, counts))
+    n_foreign = sum(map(_is_foreign, rows, counts, strict=True))
     return 20 * sum(counts) > sum(map(len, rows)) and n_foreign <= _MOST_FOREIGN * len(rows)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 from functools import lru_cache
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin, clone
@@ -104,12 +104,12 @@ class FrozenEncoder(DomainAwareMixin, TransformerMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     @classmethod
-    def of(cls, encoder: Any, **settings: Any) -> "FrozenEncoder":
+    def of(cls, encoder: Any, **settings: Any) -> FrozenEncoder:
         """An unfitted one from a name, a folder or another, with the settings that are not None."""
         frozen = clone(encoder) if isinstance(encoder, cls) else cls(encoder)
         return frozen.set_params(**{k: value for k, value in settings.items() if value is not None})
 
-    def fit(self, X: Any, y: Any = None, sample_domain: Any = None) -> "FrozenEncoder":
+    def fit(self, X: Any, y: Any = None, sample_domain: Any = None) -> Self:
         """Choose and load the encoder for some texts, or for a ``Corpus`` of token lists."""
         self._check_parameters()
         for_texts = not isinstance(X, Corpus)

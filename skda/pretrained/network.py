@@ -28,7 +28,7 @@ class Network(CachesMixin):
     epsilon: float
 
     @classmethod
-    def of(cls, config: dict, tensors: Tensors, n_layers: int | None = None) -> "Network":
+    def of(cls, config: dict, tensors: Tensors, n_layers: int | None = None) -> Network:
         """The first layers of a checkpoint, or all, in float32."""
         shape, network = Shape.of(config), cls()
         network.n_heads, network.epsilon = shape.n_heads, shape.epsilon
@@ -67,7 +67,7 @@ class Network(CachesMixin):
         if not all(array.dtype == np.int8 or np.isfinite(array).all() for array in arrays):
             raise ValueError("its weights hold NaN or infinity.")
 
-    def in_int8(self, before: list[int], after: list[int]) -> "Network":
+    def in_int8(self, before: list[int], after: list[int]) -> Network:
         """The same in a quarter of the space. Each window has these pieces around it."""
         small = Network()
         vars(small).update(self.__getstate__(), layers=[])

@@ -1,6 +1,6 @@
 """Text as an encoder's pieces, and the windows in which it reads them."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -17,16 +17,16 @@ class Pieces(NamedTuple):
     sizes: np.ndarray  # each row's pieces
 
     @classmethod
-    def of(cls, ids: np.ndarray, unit_offsets: np.ndarray, row_offsets: np.ndarray) -> "Pieces":
+    def of(cls, ids: np.ndarray, unit_offsets: np.ndarray, row_offsets: np.ndarray) -> Self:
         sizes = np.diff(unit_offsets[row_offsets])
         return cls(ids, unit_offsets, row_offsets, np.diff(row_offsets), sizes)
 
-    def take(self, rows: np.ndarray) -> "Pieces":
+    def take(self, rows: np.ndarray) -> Pieces:
         units, row_offsets = select_rows(self.row_offsets, rows)
         places, unit_offsets = select_rows(self.unit_offsets, units)
         return Pieces.of(self.ids[places], unit_offsets, row_offsets)
 
-    def shortened(self, most: int) -> "Pieces":
+    def shortened(self, most: int) -> Pieces:
         """Each unit cut to so many pieces: half from its start and half from its end."""
         counts = np.diff(self.unit_offsets)
         places = np.arange(len(self.ids)) - np.repeat(self.unit_offsets[:-1], counts)
@@ -43,7 +43,7 @@ class Windows(NamedTuple):
     core_ends: np.ndarray
 
     @classmethod
-    def over(cls, sizes: np.ndarray, window: int) -> "Windows":
+    def over(cls, sizes: np.ndarray, window: int) -> Self:
         """Where a row takes several, each core has an eighth of a window as context a side."""
         margin, offsets = window // 8, offsets_from(sizes)
         counts = np.where(sizes <= window, 1, -(-sizes // (window - 2 * margin)))

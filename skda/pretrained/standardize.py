@@ -1,6 +1,6 @@
 """An encoder's states in the form in which a linear model learns them best."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -17,7 +17,7 @@ class Axes(NamedTuple):
     spreads: np.ndarray  # the variance along each axis
 
     @classmethod
-    def of(cls, vectors: np.ndarray, rows: np.ndarray, length: float) -> "Axes":
+    def of(cls, vectors: np.ndarray, rows: np.ndarray, length: float) -> Self:
         """The one that gives some rows this length, on average."""
         sample = vectors[rows[:: len(rows) // _MOST_SAMPLED + 1]].astype(float)
         centre, variances = sample.mean(axis=0), sample.var(axis=0)

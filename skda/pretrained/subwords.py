@@ -41,7 +41,7 @@ class Subwords(CachesMixin):
     n_unpooled: int  # the first pieces of a window, where the prompt does not count
 
     @classmethod
-    def of(cls, checkpoint: Checkpoint, max_length: int) -> "Subwords":
+    def of(cls, checkpoint: Checkpoint, max_length: int) -> Subwords:
         """A checkpoint's own, for windows of at most some length."""
         tokenizer, subwords = _read_tokenizer(checkpoint), cls()
         subwords.tokenizer_json = tokenizer.to_str()

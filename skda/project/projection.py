@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
@@ -140,7 +140,7 @@ class ProjectionTagger(CrossLanguageTagger):
         links: Any = None,
         labeled: tuple | None = None,
         unlabeled: Any = None,
-    ) -> "ProjectionTagger":
+    ) -> Self:
         """Learn from sentence pairs.
 
         Parameters
@@ -221,7 +221,7 @@ class ProjectionTagger(CrossLanguageTagger):
 
     def _fit_with_encoder(
         self, bitext: Bitext, tags: Corpus, surface: Surface, rng: np.random.RandomState
-    ) -> "ProjectionTagger":
+    ) -> Self:
         """The encoder reads both languages, so nothing needs translating word for word."""
         tags, n_tokens = self._denoise(bitext, tags, None)[0], self.max_tokens // _ENCODED_SHARE
         parts = [most_telling(bitext.target, tags, n_tokens, rng)]

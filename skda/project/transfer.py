@@ -1,7 +1,7 @@
 """Direct transfer through word clusters that two languages share."""
 
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import check_random_state, check_scalar
@@ -83,7 +83,7 @@ class ClusterTransferTagger(CrossLanguageTagger):
 
     def fit(
         self, X: Any, y: Any = None, *, links: Any = None, labeled: tuple | None = None
-    ) -> "ClusterTransferTagger":
+    ) -> Self:
         """Learn from pairs of token lists; the arguments are ``ProjectionTagger.fit``'s."""
         check_scalar(self.max_tokens, "max_tokens", Integral, min_val=1)
         bitext = read_bitext(self, X, y, links, labeled, None, needs_tags=False)

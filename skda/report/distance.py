@@ -1,7 +1,7 @@
 """How two sets of texts differ, from their word counts alone."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -26,7 +26,7 @@ class WordCounts(NamedTuple):
     source: sparse.csr_matrix
     target: sparse.csr_matrix
 
-    def checked(self) -> "WordCounts":
+    def checked(self) -> Self:
         if not (self.source.nnz and self.target.nnz):
             raise ValueError("A report needs words in both the labelled and the unlabelled texts.")
         return self
@@ -120,9 +120,10 @@ def _separability(counts: sparse.csr_matrix, is_target: np.ndarray, seed: int) -
     size, rng = min(_ROWS_TO_SEPARATE, *map(len, sides)), np.random.default_rng(seed)
     rows = np.concatenate([rng.choice(side, size, replace=False) for side in sides])
     X = TfidfTransformer(sublinear_tf=True).fit_transform(counts[rows])
-    X = X[:, np.unique(X.indices)]
+    # A tenth of the usual penalty, whose parameter scikit-learn has renamed.
+    X = np.sqrt(10) * X[:, np.unique(X.indices)]
     guesses = cross_val_predict(
-        LogisticRegression(C=10, tol=1e-3), X, is_target[rows], cv=StratifiedKFold(3)
+        LogisticRegression(tol=1e-3), X, is_target[rows], cv=StratifiedKFold(3)
     )
     # Texts that are on both sides push this under a half, which means no more than a half does.
     return max(0.5, float(balanced_accuracy_score(is_target[rows], guesses)))

@@ -119,7 +119,7 @@ def estimate_scores(
     fits, scores = measured_errors(task)["fits"], {}
     for name, own in signs(outlook, task, distance, n_rows, is_default).items():
         columns = (column.tolist() for column in own.ranges(**fits[name]))
-        scores[name] = list(map(Score, *columns))
+        scores[name] = list(map(Score, *columns, strict=True))
     predicted = np.split(outlook.judged.totals, 3)[1].round().astype(int).tolist()
-    classes = list(map(ClassScores, labels, scores["class_f1"], predicted))
+    classes = list(map(ClassScores, labels, scores["class_f1"], predicted, strict=True))
     return Scores(scores["accuracy"][0], scores["f1"][0], classes)

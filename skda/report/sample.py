@@ -50,5 +50,5 @@ def _classes(outcomes: Outcomes, seed: int) -> list[ClassScores]:
         for name in ("f1", "precision", "recall")
     )
     _, predicted, true = outcomes.counts(0).sum(axis=0).astype(int).reshape(3, -1).tolist()
-    found = map(ClassScores, outcomes.labels, f1, predicted, true, precision, recall)
+    found = map(ClassScores, outcomes.labels, f1, predicted, true, precision, recall, strict=True)
     return [each for each in found if each.f1]  # not those that only the plain model gave

@@ -1,7 +1,7 @@
 """One CRF for the target, from whatever labels and text there are."""
 
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
@@ -89,9 +89,7 @@ class AdaptiveTagger(MarginalsMixin, MetaEstimatorMixin, BaseEstimator):
         self.max_raw_tokens = max_raw_tokens
         self.random_state = random_state
 
-    def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
-    ) -> "AdaptiveTagger":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None) -> Self:
         """Learn from all rows; ``sample_domain`` is negative for the target's."""
         if self.source_weight != "auto":
             check_finite(self.source_weight, "source_weight")

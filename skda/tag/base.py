@@ -103,7 +103,7 @@ class Examples(NamedTuple):
     weights: np.ndarray
 
     @classmethod
-    def checked(cls, X: Any, y: Any, sample_weight: Any) -> "Examples":
+    def checked(cls, X: Any, y: Any, sample_weight: Any) -> Examples:
         """A ``fit``'s arguments, if there is something to learn from them."""
         features = SentenceFeatures.of(X)
         tags = checked_tags(y, features.corpus.lengths)
@@ -132,7 +132,7 @@ class Examples(NamedTuple):
         groups = (np.flatnonzero(usable & side) for side in (~target, target))
         return target, {domain: rows for domain, rows in enumerate(groups) if len(rows)}
 
-    def take(self, rows: np.ndarray) -> "Examples":
+    def take(self, rows: np.ndarray) -> Examples:
         """The sentences under a mask."""
         if rows.all():
             return self

@@ -1,7 +1,7 @@
 """A quick tagger, taught by a slow one."""
 
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import check_random_state, check_scalar
@@ -54,9 +54,7 @@ class TaughtTagger(FitOnlyMixin, Wrapper):
         self.max_tokens = max_tokens
         self.random_state = random_state
 
-    def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
-    ) -> "TaughtTagger":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None) -> Self:
         """Fit the teacher, have it tag raw target rows, and fit the student."""
         check_scalar(self.max_tokens, "max_tokens", Integral, min_val=1)
         if self.teacher is None:

@@ -1,6 +1,6 @@
 """Any classifier as a tagger."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, MetaEstimatorMixin
@@ -44,9 +44,7 @@ class TokenwiseTagger(TaggerMixin, MetaEstimatorMixin, BaseEstimator):
     def __init__(self, classifier: Any) -> None:
         self.classifier = classifier
 
-    def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
-    ) -> "TokenwiseTagger":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None) -> Self:
         """Fit a clone of the classifier, with a row for each token."""
         examples = Examples.checked(X, y, sample_weight)
         target = row_roles(y, sample_domain).target

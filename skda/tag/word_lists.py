@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -43,13 +43,13 @@ class WordListTagger(TaggerMixin, CachesMixin, BaseEstimator):
     def __init__(self, names: Mapping[str, Iterable[str]]) -> None:
         self.names = names
 
-    def fit(self, X: Any = None, y: Any = None) -> "WordListTagger":
+    def fit(self, X: Any = None, y: Any = None) -> Self:
         """Check the lists; there is nothing to learn."""
         self._clear_caches()
         self._index  # noqa: B018
         return self
 
-    def set_params(self, **params: Any) -> "WordListTagger":
+    def set_params(self, **params: Any) -> WordListTagger:
         self._clear_caches()
         return super().set_params(**params)
 

@@ -1,7 +1,7 @@
 """Bigram counts from a stream of sentences."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import batched
 
 import numpy as np
 from scipy import sparse
@@ -47,6 +47,5 @@ def _batches(sentences: Iterable) -> Iterator[Corpus]:
     if isinstance(sentences, Corpus | str):
         yield Corpus.from_sentences(sentences).compact().without_columns()
         return
-    rows = iter(sentences)
-    while batch := list(islice(rows, _SENTENCES_AT_ONCE)):
+    for batch in batched(sentences, _SENTENCES_AT_ONCE, strict=False):
         yield Corpus.from_sentences(batch).without_columns()

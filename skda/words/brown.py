@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from operator import itemgetter
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -78,7 +78,7 @@ class BrownClusters(TransformerMixin, BaseEstimator):
         self.normalize = normalize
         self.n_jobs = n_jobs
 
-    def fit(self, X: Iterable, y: Any = None) -> "BrownClusters":
+    def fit(self, X: Iterable, y: Any = None) -> Self:
         """Cluster the words of token lists, which are read once and may come from a generator."""
         check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1, max_val=limits.CLUSTERS)
         words, counts, bigrams = count_bigrams(X, self.normalize)
@@ -112,7 +112,7 @@ class BrownClusters(TransformerMixin, BaseEstimator):
                 file.write(f"{bits}\t{word}\t{count}\n")
 
     @classmethod
-    def read_paths(cls, path: FilePath, normalize: str | None = None) -> "BrownClusters":
+    def read_paths(cls, path: FilePath, normalize: str | None = None) -> BrownClusters:
         """Load wcluster's paths file. To use the result as a parameter, freeze it.
 
         Pass ``normalize="case"`` for clusters that were made from lower-cased text.

@@ -55,7 +55,7 @@ def _read_binary(blocks: Iterable[bytes], path: FilePath) -> tuple[list[str], np
     is_fasttext = data.startswith(_FASTTEXT_MAGIC)
     try:
         return _read_fasttext(data) if is_fasttext else _read_word2vec(data)
-    except (ValueError, OverflowError, struct.error):
+    except ValueError, OverflowError, struct.error:
         kind = "unsupervised fastText model" if is_fasttext else "binary word2vec file"
         problem = f"it is not a whole {kind}. Copy it again, or give the vectors as text."
         raise InputError(path, problem) from None

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -104,7 +104,7 @@ class WordVectors(CachesMixin, TransformerMixin, BaseEstimator):
         self.random_state = random_state
 
     @one_blas_thread()
-    def fit(self, X: Iterable | None = None, y: Any = None) -> "WordVectors":
+    def fit(self, X: Iterable | None = None, y: Any = None) -> Self:
         """Train on token lists or, given ``path``, read that file and ignore ``X``."""
         if self.algorithm not in (known := ("word2vec", "fasttext", "svd")):
             raise ValueError(f"algorithm must be one of {known}, not {self.algorithm!r}.")

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from skda._kernels import inline_kernel, vector_kernel
+from skda._kernels import inner_lean_kernel, kernel
 from skda._progress import progress
+from skda._simd import SIMD_WIDTH, load, padded, prefetch, simd_sum, spread, store
 from skda._threads import even_ranges, thread_count, thread_map
 from skda.corpus import Corpus
 from skda.words.character_ngrams import mean_of_rows, ngram_buckets, with_own_rows
@@ -66,13 +67,15 @@ def train_vectors(
     with thread_map(n_jobs) as on_threads:
         for epoch in progress("Training word vectors", range(epochs)):
             on_threads(train, enumerate(rng.spawn(len(ranges)), start=epoch * len(ranges)))
-    return mean_of_rows(members, model.inputs), model.inputs[len(words) :] if ngrams else None
+    table = model.inputs[:, :size].copy()
+    return mean_of_rows(members, table), table[len(words) :] if ngrams else None
 
 
 def _untrained(
     members: sparse.csr_array, counts: np.ndarray, size: int, rng: np.random.Generator
 ) -> _Model:
-    inputs = (2 * rng.random((members.shape[1], size), dtype=np.float32) - 1) / np.float32(size)
+    inputs = np.zeros((members.shape[1], padded(size)), dtype=np.float32)  # the padding stays zero
+    inputs[:, :size] = (2 * rng.random((len(inputs), size), dtype=np.float32) - 1) / size
     rarity = _FREQUENT * counts.sum() / counts
     weights = counts**_NOISE_POWER
     slots = np.ceil(_NOISE_SLOTS * weights / weights.mean()).astype(np.intp)
@@ -80,13 +83,13 @@ def _untrained(
         members.indptr.astype(np.int64),
         members.indices.astype(np.int32),
         inputs,
-        np.zeros((len(counts), size), dtype=np.float32),
+        np.zeros_like(inputs[: len(counts)]),
         np.sqrt(rarity) + rarity,
         np.repeat(np.arange(len(counts), dtype=np.int32), slots),
     )
 
 
-@vector_kernel
+@kernel
 def _train(
     model: _Model,
     ids: np.ndarray,
@@ -99,9 +102,10 @@ def _train(
 ) -> None:
     """One pass over some sentences. CBOW predicts a word from its whole context at once."""
     row_offsets, rows, inputs, outputs, keep_chances, noise = model
-    size = inputs.shape[1]
-    hidden, gradient = np.empty(size, np.float32), np.empty(size, np.float32)
     kept = np.empty(np.diff(offsets).max(), np.int32)
+    context = np.empty(min(2 * window, len(kept)) * np.diff(row_offsets).max(), np.int32)
+    targets = np.empty(1 + _N_NEGATIVES, np.int32)
+    hidden, steps = np.empty(inputs.shape[1], np.float32), np.empty(len(targets), np.float32)
     fall = (first_rate - last_rate) / max(offsets[-1] - offsets[0], 1)
     for sentence in range(len(offsets) - 1):
         n_kept = 0
@@ -116,43 +120,51 @@ def _train(
             group = 1 if skip_gram else end - start
             for first in range(start, end, group):
                 n_rows = 0
-                hidden[:] = 0
                 for other in range(first, first + group):
                     if other != centre:
                         for row in range(row_offsets[kept[other]], row_offsets[kept[other] + 1]):
-                            for i in range(size):
-                                hidden[i] += inputs[rows[row], i]
+                            context[n_rows] = rows[row]
                             n_rows += 1
                 if n_rows == 0:
                     continue
-                for i in range(size):
-                    hidden[i] *= np.float32(1 / n_rows)
-                    gradient[i] = 0
-                for draw in range(_N_NEGATIVES + 1):
-                    word = noise[int(rng.random() * len(noise))] if draw else kept[centre]
-                    if draw == 0 or word != kept[centre]:
-                        _logistic_step(outputs, word, draw == 0, rate, hidden, gradient)
-                for other in range(first, first + group):
-                    if other != centre:
-                        for row in range(row_offsets[kept[other]], row_offsets[kept[other] + 1]):
-                            for i in range(size):
-                                inputs[rows[row], i] += gradient[i]
+                targets[0] = kept[centre]
+                for draw in range(1, len(targets)):
+                    targets[draw] = noise[int(rng.random() * len(noise))]
+                _step(inputs, context, n_rows, outputs, targets, rate, hidden, steps)
 
 
-@inline_kernel
-def _logistic_step(
+@inner_lean_kernel
+def _step(
+    inputs: np.ndarray,
+    context: np.ndarray,
+    n_rows: int,
     outputs: np.ndarray,
-    word: int,
-    is_real: bool,
+    targets: np.ndarray,
     rate: float,
     hidden: np.ndarray,
-    gradient: np.ndarray,
+    steps: np.ndarray,
 ) -> None:
-    """Move a word's output vector, and add to the step that the inputs will take."""
-    score = np.float32(0)
-    for i in range(len(hidden)):
-        score += hidden[i] * outputs[word, i]
-    step = np.float32(rate * (is_real - 1 / (1 + np.exp(-score))))
-    for i in range(len(hidden)):
-        gradient[i] += step * outputs[word, i]
-        outputs[word, i] += step * hidden[i]
+    """Teach the mean of some input rows to tell the first target from the others."""
+    width, zero, one = len(hidden), spread(np.float32(0)), np.float32(1)
+    for lane in range(0, width, SIMD_WIDTH):
+        for word in targets:
+            prefetch(outputs, word * width + lane)
+        total = zero
+        for place in range(n_rows):
+            total = total + load(inputs, context[place] * width + lane)
+        store(hidden, lane, total * spread(one / np.float32(n_rows)))
+    for draw, word in enumerate(targets):
+        total = zero
+        for lane in range(0, width, SIMD_WIDTH):
+            total = total + load(hidden, lane) * load(outputs, word * width + lane)
+        chance = one / (one + np.exp(-simd_sum(total)))
+        steps[draw] = rate * (1 - chance if draw == 0 else -chance * (word != targets[0]))
+    for lane in range(0, width, SIMD_WIDTH):
+        total = zero
+        for draw, word in enumerate(targets):
+            step, vector = spread(steps[draw]), load(outputs, word * width + lane)
+            total = total + step * vector
+            store(outputs, word * width + lane, vector + step * load(hidden, lane))
+        for place in range(n_rows):
+            at = context[place] * width + lane
+            store(inputs, at, load(inputs, at) + total)

@@ -52,7 +52,7 @@ def test_the_gradient_matches_finite_differences(kind, n_classes, beta):
 def test_beta_zero_is_logistic_regression(n_classes, C):
     X, y = counts(n_classes)
     ours = MCLClassifier(alpha=3, beta=0, sigma=0.5, tol=1e-13).fit(X, half_labelled(y))
-    theirs = LogisticRegression(C=C, tol=1e-10).fit(X[:30], y[:30])
+    theirs = LogisticRegression(tol=1e-10).fit(X[:30], y[:30], sample_weight=C)
     np.testing.assert_allclose(ours.coef_, theirs.coef_, atol=1e-4)
     np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-4)
 

@@ -203,6 +203,15 @@ def test_a_folder_gives_each_texts_own_characters_and_no_annotations(file):
     assert list(map(documents.text, documents.table.rows)) == [path.read_bytes().decode()]
 
 
+@pytest.mark.parametrize("read", [read_texts, read_annotated])
+def test_a_file_of_a_folder_that_cannot_be_looked_at_is_named(file, read):
+    file("T1\tPER 0 3\tAna\n", "brat/a.ann")
+    folder = file("Ana left.", "brat/a.txt").parent
+    (folder / "b.txt").symlink_to("b.txt")  # a lack of rights would not stop the superuser
+    with pytest.raises(InputError, match=r"b\.txt"):
+        read(folder)
+
+
 def extended(path, form):
     table = Documents(Source(path), Layout(), labeled=False).table
     out = path.with_name(f"out.{form}")

@@ -57,7 +57,9 @@ def test_plain_values_keep_value_and_type(value, tmp_path_factory):
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
 @given(
     array=arrays.arrays(
-        arrays.scalar_dtypes() | arrays.unicode_string_dtypes(),
+        arrays.scalar_dtypes()
+        | arrays.unicode_string_dtypes()
+        | st.just(np.dtype([("child", "<i8"), ("bits", "<u4", (8,))])),
         arrays.array_shapes(min_dims=0, min_side=0, max_side=3),
     )
 )

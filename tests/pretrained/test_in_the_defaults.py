@@ -37,8 +37,9 @@ def test_the_regression_on_vectors_equals_scikit_learns(n_classes, bert, monkeyp
     rows = read_rows(X, y, weights, None)
     regression = dense.DenseRegression(X, rows)
     coef = regression.fit(rows)
-    peer = LogisticRegression(C=1 / dense._PENALTY, fit_intercept=False, tol=1e-8, max_iter=500)
-    expected = peer.fit(regression.vectors, y, weights).decision_function(regression.vectors)
+    peer = LogisticRegression(fit_intercept=False, tol=1e-8, max_iter=500)
+    peer.fit(regression.vectors, y, weights / dense._PENALTY)
+    expected = peer.decision_function(regression.vectors)
     raw = regression.for_raw_vectors(coef)
     found = (X.vectors @ raw[:-1] + raw[-1]) / dense._SCORE_A_LOGIT
     np.testing.assert_allclose(found.squeeze(), expected, atol=0.1)

@@ -67,7 +67,9 @@ def test_empty_and_odd_text(layers, bert):
 
 def test_a_search_over_a_classifier_encodes_each_text_once(bert, texts, encoded):
     model = make_pipeline(FrozenEncoder(bert), LogisticRegression())
-    GridSearchCV(model, {"logisticregression__C": [0.1, 1]}, cv=2).fit(texts, [0, 1] * 40)
+    GridSearchCV(model, {"logisticregression__fit_intercept": [False, True]}, cv=2).fit(
+        texts, [0, 1] * 40
+    )
     assert len(encoded) == len(set(texts))
 
 

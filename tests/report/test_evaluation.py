@@ -20,7 +20,7 @@ def test_class_scores_equal_scikit_learns():
     assert result["accuracy"] == pytest.approx(metrics.accuracy_score(truth, guess))
     assert result["f1"] == pytest.approx(metrics.f1_score(truth, guess, average="macro"))
     assert result["confusion"]["counts"] == metrics.confusion_matrix(truth, guess).tolist()
-    expected = metrics.precision_recall_fscore_support(truth, guess, zero_division=0)
+    expected = metrics.precision_recall_fscore_support(truth, guess, average=None, zero_division=0)
     found = [list(row.values()) for row in result["per_class"].values()]
     np.testing.assert_allclose(found, np.transpose(expected))
 

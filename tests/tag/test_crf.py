@@ -38,7 +38,8 @@ def path_scores(tagger, sentence):
 
     table = [{tag: emission(token, tag) for tag in tagger.classes_} for token in sentence]
     return {
-        path: sum(map(dict.get, table, path)) + sum(moves.get(move, 0) for move in pairwise(path))
+        path: sum(map(dict.get, table, path, strict=True))
+        + sum(moves.get(move, 0) for move in pairwise(path))
         for path in product(tagger.classes_, repeat=len(sentence))
     }
 

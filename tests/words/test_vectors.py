@@ -11,14 +11,10 @@ from skda.words.character_ngrams import ngram_buckets
 from skda.words.spelling import normalized
 
 
-@pytest.mark.parametrize("skip_gram", [False, True])
 @pytest.mark.parametrize("algorithm", ["word2vec", "fasttext", "svd"])
-def test_like_words_share_a_cluster_and_the_seed_fixes_the_result(
-    algorithm, skip_gram, tagged_text, tmp_path
-):
+def test_like_words_share_a_cluster_and_the_seed_fixes_the_result(algorithm, tagged_text, tmp_path):
     text = tagged_text(3000)[0]
     options = {"vector_size": 4 if algorithm == "svd" else 10, "epochs": 20, "cluster_sizes": (6,)}
-    options["skip_gram"] = skip_gram
     vectors = WordVectors(algorithm, **options).fit(text)
     oslo, lima, ada = (
         v / np.linalg.norm(v) for v in vectors.transform([["Oslo", "Lima", "Ada"]])[0]
@@ -34,11 +30,11 @@ def test_like_words_share_a_cluster_and_the_seed_fixes_the_result(
     assert (loaded.clusters_of(["Osloo"])[6] == [None]) == (algorithm != "fasttext")
 
 
-@pytest.mark.parametrize("n_jobs", [1, 2])
-def test_word2vec_finds_planted_topics(n_jobs):
+@pytest.mark.parametrize("settings", [{}, {"skip_gram": True}, {"n_jobs": 2}], ids=str)
+def test_word2vec_finds_planted_topics(settings):
     rng = np.random.default_rng(0)
     text = [[f"{topic}-{i}" for i in rng.integers(100, size=10)] for topic in "abcd" * 1000]
-    vectors = WordVectors(vector_size=10, cluster_sizes=(), n_jobs=n_jobs).fit(text)
+    vectors = WordVectors(vector_size=10, cluster_sizes=(), **settings).fit(text)
     units = vectors.vectors_ / np.linalg.norm(vectors.vectors_, axis=1, keepdims=True)
     topics = np.array([word[0] for word in vectors.words_])
     same, cosines = topics == topics[:, None], units @ units.T

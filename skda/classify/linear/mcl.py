@@ -2,7 +2,7 @@
 
 import warnings
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import optimize, sparse
@@ -138,7 +138,7 @@ class MCLClassifier(DecisionMixin, SoftmaxClassifier):
         sample_weight: Any = None,
         sample_domain: Any = None,
         density_ratio: Any = None,
-    ) -> "MCLClassifier":
+    ) -> Self:
         """Fit on labelled and unlabelled rows.
 
         Parameters

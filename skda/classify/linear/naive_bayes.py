@@ -1,7 +1,7 @@
 """Naive Bayes that also learns from unlabelled rows."""
 
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -59,7 +59,7 @@ class EMNaiveBayes(SoftmaxClassifier):
         self.max_iter = max_iter
         self.tol = tol
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "EMNaiveBayes":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit on word counts, with ``None`` or NaN in ``y`` for unlabelled rows."""
         check_finite(self.alpha, "alpha", positive=True)
         check_finite(self.unlabeled_weight, "unlabeled_weight")

@@ -3,7 +3,7 @@
 Indices are cast to unsigned numbers, so that numba does not test each for a negative one.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -21,11 +21,11 @@ class ChosenRows(NamedTuple):
     rows: np.ndarray
 
     @classmethod
-    def of(cls, X: Any, rows: np.ndarray | None = None) -> "ChosenRows":
+    def of(cls, X: Any, rows: np.ndarray | None = None) -> Self:
         rows = np.arange(X.shape[0]) if rows is None else rows
         return cls(X.indptr, X.indices, X.data, X.shape[1], rows)
 
-    def take(self, rows: np.ndarray) -> "ChosenRows":
+    def take(self, rows: np.ndarray) -> Self:
         """Other rows of the same matrix."""
         return self._replace(rows=rows)
 

@@ -20,10 +20,10 @@ class Calibration(NamedTuple):
     def logits(self, scores: np.ndarray) -> np.ndarray:
         return self.slope * scores + self.offsets
 
-    def shifted(self, offsets: np.ndarray) -> "Calibration":
+    def shifted(self, offsets: np.ndarray) -> Calibration:
         return Calibration(self.slope, self.offsets + offsets)
 
-    def scaled(self, factor: float) -> "Calibration":
+    def scaled(self, factor: float) -> Calibration:
         """The same decisions, held more or less firmly."""
         return Calibration(self.slope * factor, self.offsets * factor)
 

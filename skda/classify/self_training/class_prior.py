@@ -100,7 +100,7 @@ def per_class(values: Any, classes: np.ndarray, name: str, default: float | None
         values = [given.get(label, default) for label in labels]
     try:
         numbers = np.array(values, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         numbers = np.empty(0)
     if numbers.shape != classes.shape or not (np.isfinite(numbers) & (numbers >= 0)).all():
         raise ValueError(f"{name} needs a number of 0 or more for each class of {labels}.")

@@ -1,7 +1,7 @@
 """Several labels a row, as a binary classifier for each."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -20,7 +20,7 @@ class BinaryRelevance(BaseEstimator):
         The columns' numbers, or their names if ``y`` was a data frame.
     """
 
-    def fit_each(self, y: np.ndarray, fit: Callable[[int], Any]) -> "BinaryRelevance":
+    def fit_each(self, y: np.ndarray, fit: Callable[[int], Any]) -> Self:
         """Call ``fit`` with each column of ``y`` that has both values."""
         self.classes_ = np.arange(y.shape[1])
         present, absent = (y == 1).any(axis=0).tolist(), (y == 0).any(axis=0).tolist()

@@ -26,7 +26,7 @@ class Labeling(NamedTuple):
     codes: np.ndarray
     weights: np.ndarray
 
-    def without(self, rows: np.ndarray) -> "Labeling":
+    def without(self, rows: np.ndarray) -> Labeling:
         codes = self.codes.copy()
         codes[rows] = -1
         return Labeling(codes, self.weights)
@@ -46,7 +46,7 @@ class Labeling(NamedTuple):
         codes = np.append(np.cumsum(seen) - 1, -1)[self.codes]
         return Rows(classes[seen], codes, target, self.weights)
 
-    def balanced(self, n_classes: int, power: float = 1.0) -> "Labeling":
+    def balanced(self, n_classes: int, power: float = 1.0) -> Labeling:
         """The same labels and total weight, with every class counting alike if ``power`` is 1."""
         totals = self.class_totals(n_classes)
         factors = (totals + 1) ** -power
@@ -112,14 +112,14 @@ class Refitter:
         scores[np.concatenate(folds)] = np.concatenate(parts)
         return scores
 
-    def reversed(self, target: np.ndarray) -> "Refitter":
+    def reversed(self, target: np.ndarray) -> Refitter:
         """The same, with other rows for the target, and without an encoder's vectors.
 
         With them, the trip back gave a worse class mix where that had shifted far.
         """
         return replace(self, X=terms_of(self.X), rows=self.rows._replace(target=target))
 
-    def with_scaling(self, **powers: float) -> "Refitter":
+    def with_scaling(self, **powers: float) -> Refitter:
         """The same, with terms scaled in another way if the classifier scales them."""
         if not isinstance(self.estimator, ScaledClassifier):
             return self

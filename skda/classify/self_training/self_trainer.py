@@ -1,7 +1,7 @@
 """Learning the target's own vocabulary from a classifier's predictions on it."""
 
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit, log_expit, log_softmax, softmax
@@ -130,9 +130,7 @@ class SelfTrainer(ClassifierWrapper):
         self.n_jobs = n_jobs
 
     @one_blas_thread()
-    def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
-    ) -> "SelfTrainer":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None) -> Self:
         """Label the unlabelled target rows, and fit a clone of ``estimator`` on the result.
 
         If no labelled row has a ``sample_weight`` of 1 or more, all are scaled up until one has.
@@ -159,7 +157,7 @@ class SelfTrainer(ClassifierWrapper):
             return self._fit_one(X, labels, weights, domains)
         return self._fit_each(X, matrix, getattr(y, "columns", None), weights, domains)
 
-    def _fit_one(self, X: Any, y: Any, weights: np.ndarray, domains: np.ndarray) -> "SelfTrainer":
+    def _fit_one(self, X: Any, y: Any, weights: np.ndarray, domains: np.ndarray) -> Self:
         rows = read_rows(X, y, weights, domains)
         known_mix, costs = self._known_mix(rows.classes), self._costs(rows.classes)
         random = check_random_state(self.random_state)
@@ -182,7 +180,7 @@ class SelfTrainer(ClassifierWrapper):
 
     def _fit_each(
         self, X: Any, y: np.ndarray, names: Any, weights: np.ndarray, domains: np.ndarray
-    ) -> "SelfTrainer":
+    ) -> Self:
         labels = np.arange(y.shape[1]) if names is None else np.array(list(names))
         costs, shares = self._costs(labels), self.target_prior
         if shares is not None:
@@ -192,7 +190,7 @@ class SelfTrainer(ClassifierWrapper):
                     "target_prior must be each label's share of the rows, from 0 to 1."
                 )
 
-        def fit_label(label: int) -> "SelfTrainer":
+        def fit_label(label: int) -> SelfTrainer:
             binary = clone(self).set_params(
                 class_weight="balanced" if costs is None else [1, costs[label]],
                 target_prior=None if shares is None else [1 - shares[label], shares[label]],
@@ -263,7 +261,9 @@ class SelfTrainer(ClassifierWrapper):
             return self.classes_.take(best_classes(self._logits(X, sample_domain)))
         parts = np.array_split(np.arange(n_rows), -(-n_rows // step))
         domains = [None if sample_domain is None else take_rows(sample_domain, p) for p in parts]
-        return np.concatenate(list(map(self.predict, (take_rows(X, p) for p in parts), domains)))
+        return np.concatenate(
+            list(map(self.predict, (take_rows(X, p) for p in parts), domains, strict=True))
+        )
 
     def predict_proba(self, X: Any, sample_domain: Any = None) -> np.ndarray:
         """Each class's probability in the target, in the order of ``classes_``."""

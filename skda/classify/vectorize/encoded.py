@@ -45,7 +45,7 @@ class EncodedTexts:
     def __len__(self) -> int:
         return len(self.texts)
 
-    def __getitem__(self, rows: Any) -> "EncodedTexts":
+    def __getitem__(self, rows: Any) -> EncodedTexts:
         rows = np.atleast_1d(np.arange(len(self))[rows])
         return EncodedTexts(self.terms[rows], self.texts[rows], self.encoder)
 

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -126,7 +126,7 @@ class TextVectorizer(
         self.hide_rare = hide_rare
         self.encoder = encoder
 
-    def fit(self, X: Any, y: Any = None, sample_domain: Any = None) -> "TextVectorizer":
+    def fit(self, X: Any, y: Any = None, sample_domain: Any = None) -> Self:
         """Learn the terms of all rows, labelled or not."""
         self.fit_transform(X, y, sample_domain)
         return self
@@ -177,7 +177,7 @@ class TextVectorizer(
         check_is_fitted(self)
         return np.array(self.terms_.split("\n"), dtype=object)
 
-    def set_output(self, *, transform: Any = None) -> "TextVectorizer":
+    def set_output(self, *, transform: Any = None) -> Self:
         """Does nothing: the output stays sparse, which a data frame cannot be."""
         return self
 

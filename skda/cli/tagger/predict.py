@@ -108,7 +108,7 @@ def _blocks(file: ConllFile) -> Iterator[tuple[list, list, list]]:
     """Batches of a file's blocks, their entries and their sentences."""
     for blocks in in_batches(file.blocks, lambda block: sum(map(len, block.lines))):
         entries = list(map(file.entries, blocks))
-        parts = chain.from_iterable(map(split_at_documents, blocks, entries))
+        parts = chain.from_iterable(map(split_at_documents, blocks, entries, strict=True))
         yield blocks, entries, [[token for token, _ in part] for part in parts]
 
 
@@ -129,7 +129,9 @@ def _retag(tagger: Any, file: ConllFile, reader: Reader, output: str, least: flo
 
 def _conll(batches: Batches) -> Iterator[str]:
     for _, tagged in batches:
-        yield from map(format_sentence, tagged.documents.tokens.corpus, tagged.tag_lists())
+        yield from map(
+            format_sentence, tagged.documents.tokens.corpus, tagged.tag_lists(), strict=True
+        )
 
 
 def conllu_sentences(batches: Batches, tagger: Any) -> Iterator[str]:

@@ -204,7 +204,7 @@ def _write_columns(output: str, form: str, tagged: Any, tagger: Any, documents: 
     if form == "conllu":
         sentences = conllu_sentences([([], tagged)], tagger)
     else:
-        sentences = map(format_sentence, tokens, tags)
+        sentences = map(format_sentence, tokens, tags, strict=True)
     pairs = zip(comments, sentences, strict=True)
     _write_text(output, ("\n".join([*top, lines]) for top, lines in pairs))
 

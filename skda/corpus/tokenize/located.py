@@ -45,7 +45,7 @@ def locate_by_text(texts: Sequence[str], split: Callable[[str], list[str]]) -> T
     # Where tokens fill their text, their lengths give their places, with no search.
     before = offsets_from(lengths)
     starts = before[:-1] - np.repeat(before[corpus.offsets[:-1]], corpus.lengths)
-    for row in compress(count(), map(ne, texts, map("".join, rows))):
+    for row in compress(count(), map(ne, texts, map("".join, rows), strict=True)):
         found = [start for start, _ in token_offsets(texts[row], rows[row])]
         starts[corpus.offsets[row] : corpus.offsets[row + 1]] = found
     return Tokens(corpus, starts, starts + lengths)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -93,7 +93,7 @@ class Tokenizer(CachesMixin, TransformerMixin, BaseEstimator):
     def __init__(self, split: str | Callable[[str], Iterable[str]] = "auto") -> None:
         self.split = split
 
-    def fit(self, X: Iterable, y: Any = None) -> "Tokenizer":
+    def fit(self, X: Iterable, y: Any = None) -> Self:
         """Learn the conventions of the token lists in ``X``. Raw strings show only the script."""
         self._check_split()
         self._clear_caches()

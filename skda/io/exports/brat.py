@@ -12,6 +12,7 @@ from skda.io.text.decoding import decode_blocks
 from skda.io.text.errors import STANDARD_STREAM, FilePath, InputError, quoted
 from skda.io.text.guesses import GUESS_KEY
 from skda.io.text.lines import iter_blocks, read_lines
+from skda.io.text.walk import files_under
 
 _TEXT_BOUND = re.compile(r"T\S*\s+(\S+)\s+(\d{1,12} \d{1,12}(?:; ?\d{1,12} \d{1,12})*)(?:\s(.*))?")
 _GUESSES = f"{GUESS_KEY}.conf"  # since brat allows no comment in an .ann file
@@ -19,9 +20,8 @@ _OTHER = re.compile(r"[REAMN*#]\S*\s")
 _LINE = re.compile(r"\S(?:[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*\S)?")
 
 
-def _files(folder: Path, suffix: str) -> Iterator[Path]:
-    found = folder.rglob(f"*{suffix}")
-    return (path for path in found if not path.name.startswith(".") and path.is_file())
+def _files(folder: Path, *suffixes: str) -> Iterator[Path]:
+    return (path for path in files_under(folder) if path.suffix in suffixes)
 
 
 def is_brat(path: FilePath) -> bool:
@@ -33,7 +33,7 @@ def brat_records(path: FilePath, encoding: str | None, tally: Tally) -> Iterator
     """A record for each text, in the order of their names."""
     files = [Path(path)]
     if files[0].is_dir():
-        files = [*_files(files[0], ".ann"), *_files(files[0], ".txt")]
+        files = list(_files(files[0], ".ann", ".txt"))
     listing = (Path(path) if os.path.isdir(path) else Path(path).parent) / _GUESSES
     lines = read_lines(listing, encoding=encoding) if listing.is_file() else []
     guesses = {name: mark for name, _, mark in (line.strip().rpartition(" ") for line in lines)}

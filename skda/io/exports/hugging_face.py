@@ -56,7 +56,7 @@ def _named(tag: Any, names: Sequence[str], path: FilePath, line: int) -> str | N
 def _names_in(info: bytes | None, key: str) -> list[str]:
     try:
         return list(json.loads(info or "")["info"]["features"][key]["feature"]["names"])
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return []
 
 
@@ -85,6 +85,6 @@ def read_tag_names(path: Path, key: str) -> list[str]:
         is_by_number = all(map(str.isdecimal, found))
         by_number = dict((int(a), b) if is_by_number else (int(b), a) for a, b in found.items())
         return [str(by_number[number]) for number in range(len(by_number))]
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         problem = 'it should number the tags from 0, as {"O": 0, "B-PER": 1} does.'
         raise InputError(path, problem) from None

@@ -2,14 +2,15 @@
 
 import warnings
 from collections.abc import Iterator
+from itertools import filterfalse
 from pathlib import Path
 
 from skda.io.tables.rows import Row
 from skda.io.text.errors import InputError, warn
 from skda.io.text.guesses import GUESS_KEY
 from skda.io.text.source import Source, suffix_of
+from skda.io.text.walk import files_under
 
-_LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
 _BRAT_SETTINGS = {
     "annotation.conf",
     "visual.conf",
@@ -25,7 +26,7 @@ def folder_rows(source: Source, as_plain_text: bool, labeled: bool) -> Iterator[
     """A row for each file's own text, whose label is the folder at the top that holds it."""
     root = Path(source.path)
     n_warnings, tables, number = 0, [], 0
-    for path in _walk(root, ()):
+    for path in filterfalse(_is_brats, files_under(root)):
         name = path.relative_to(root)
         if suffix_of(path) in _TABLES and not as_plain_text:
             tables.append(name.as_posix())
@@ -51,15 +52,5 @@ def folder_rows(source: Source, as_plain_text: bool, labeled: bool) -> Iterator[
         warn(root, f"left out {found}. {remedy}")
 
 
-def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
-    if folder.resolve() in above:  # a link back up
-        return
-    for path in sorted(folder.iterdir()):
-        name = path.name.lower()
-        is_brat = name in _BRAT_SETTINGS or suffix_of(name) in (".ann", ".a1", ".a2")
-        if name.startswith((".", "~$")) or name in _LITTER or is_brat:
-            continue
-        if path.is_dir():
-            yield from _walk(path, (*above, folder.resolve()))
-        elif path.is_file():
-            yield path
+def _is_brats(path: Path) -> bool:
+    return path.name.lower() in _BRAT_SETTINGS or suffix_of(path) in (".ann", ".a1", ".a2")

@@ -62,7 +62,7 @@ class _Scanner:
                 if too_long:
                     problem += f", or a record is past {limits.LINE_CHARACTERS:,} characters"
                 raise InputError(self._path, f"{problem}. Mend the record.", line) from None
-            except (RecursionError, ValueError, ArithmeticError):
+            except RecursionError, ValueError, ArithmeticError:
                 problem = "the record is nested too deeply or has too long a number. Mend it."
                 raise InputError(self._path, problem, self.line) from None
             self._move(end)

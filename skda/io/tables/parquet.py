@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
-from itertools import islice
+from itertools import batched
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -83,7 +83,7 @@ def _type_of(arrow: Any, batches: Callable[[], Iterable[list]]) -> Any:
         schemas = [arrow.schema([("", kind)]) for kind in kinds]
         kind = arrow.unify_schemas(schemas, promote_options="permissive").field(0).type
         fits = all(arrow.array(values, kind).to_pylist() == values for values in batches())
-    except (arrow.ArrowException, ValueError, TypeError, OverflowError):
+    except arrow.ArrowException, ValueError, TypeError, OverflowError:
         return None
     return kind if fits and "struct<>" not in str(kind) else None
 
@@ -97,10 +97,10 @@ def write_parquet(
     of mixed types is written as text.
     """
     arrow = import_pyarrow()
-    n_known, rows = len(known or ()), iter(rows)
+    n_known = len(known or ())
     with TemporaryFile() as spool:
         starts: list[list[int]] = []
-        while batch := list(islice(rows, _BATCH_ROWS)):
+        for batch in batched(rows, _BATCH_ROWS, strict=False):
             starts.append([])
             for values in zip(*batch, strict=True):
                 starts[-1].append(spool.tell())

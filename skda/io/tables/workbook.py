@@ -27,7 +27,7 @@ def _unescaped(text: str) -> str:
 def _reading(path: FilePath) -> Iterator[None]:
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:  # openpyxl has no one error for a damaged file
         problem = f"this is not a readable .xlsx file ({quoted(error, 60)}). Save it again as CSV."

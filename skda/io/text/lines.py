@@ -48,7 +48,7 @@ def iter_blocks(path: FilePath) -> Iterator[bytes]:
             while block:
                 yield block
                 block = file.read(_BLOCK_BYTES)
-    except (gzip.BadGzipFile, EOFError, zlib.error):
+    except gzip.BadGzipFile, EOFError, zlib.error:
         raise InputError(path, "the gzip data is cut or damaged. Copy the file again.") from None
     except OSError as error:
         raise InputError(path, f"{error.strerror}. Check the path.") from None

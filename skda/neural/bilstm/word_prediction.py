@@ -1,6 +1,6 @@
 """Predicting words from states, against a sample of the vocabulary and not all of it."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
@@ -21,7 +21,7 @@ class Targets(NamedTuple):
     noise: np.ndarray  # the chance of drawing each id as a wrong answer
 
     @classmethod
-    def of(cls, text: Corpus, rows: np.ndarray, n_words: int) -> "Targets":
+    def of(cls, text: Corpus, rows: np.ndarray, n_words: int) -> Self:
         """With the words that are commonest in some rows."""
         text = text.without_columns()
         counts = text[rows].counts()

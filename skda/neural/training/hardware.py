@@ -19,7 +19,7 @@ def choose_device(name: str, must_exist: bool = True) -> torch.device:
         name = present.type if present is not None and present.type in ("cuda", "mps") else "cpu"
     try:
         device = torch.device(name)
-    except (RuntimeError, TypeError):
+    except RuntimeError, TypeError:
         raise ValueError(
             f'device must be "auto", "cpu", "cuda" or the like, not {name!r}.'
         ) from None

@@ -1,6 +1,6 @@
 """A document classifier over a pretrained encoder."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -169,9 +169,7 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
         self.prompt = prompt
         self.pooling = pooling
 
-    def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
-    ) -> "EncoderClassifier":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None) -> Self:
         """Learn from texts; a label of ``None`` marks a raw one."""
         seed = self._start()
         self._check_parameters()
@@ -249,7 +247,7 @@ class EncoderClassifier(DomainAwareMixin, ClassifierMixin, EncoderEstimator):
 
     def _fit_frozen(
         self, texts: np.ndarray, y: Any, sample_weight: Any, sample_domain: Any, target: np.ndarray
-    ) -> "EncoderClassifier":
+    ) -> Self:
         checkpoint = self._find(texts, target)
         settings = {"prompt": self.prompt, "pooling": self.pooling, "whole_texts": True}
         encoder = self._frozen_encoder(checkpoint, **settings)

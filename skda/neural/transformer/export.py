@@ -116,7 +116,7 @@ def _loses_little(exact: Any, small: Any, X: Any, y: Any) -> bool:
     rows = rng.permutation(rows)[:_SAMPLED_TEXTS]
     first, second = (_sampled_predictions(model, rows) for model in (exact, small))
     # One more than was seen, so that a small sample does not pass by luck.
-    return sum(map(ne, first, second)) + 1 < _TOLERANCE * len(first)
+    return sum(map(ne, first, second, strict=True)) + 1 < _TOLERANCE * len(first)
 
 
 def _sampled_predictions(model: Any, rows: np.ndarray) -> list:

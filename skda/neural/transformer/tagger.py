@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -86,7 +86,7 @@ class EncoderTagger(EncoderEstimator, NeuralTagger):
         *,
         X_val: Any = None,
         y_val: Any = None,
-    ) -> "EncoderTagger":
+    ) -> Self:
         """Learn from labelled and raw sentences of both domains, as ``AdversarialTagger`` does."""
         if not self.frozen:
             return super().fit(X, y, sample_weight, sample_domain, X_val=X_val, y_val=y_val)

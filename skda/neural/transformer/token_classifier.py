@@ -1,7 +1,7 @@
 """An existing token-classification checkpoint as a tagger."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -62,12 +62,12 @@ class PretrainedTagger(TokenClassifierMixin, CachesMixin, BaseEstimator):
         self.revision = revision
         self.device = device
 
-    def fit(self, X: Any = None, y: Any = None) -> "PretrainedTagger":
+    def fit(self, X: Any = None, y: Any = None) -> Self:
         """Load the checkpoint; nothing is learnt."""
         self._network  # noqa: B018
         return self
 
-    def set_params(self, **params: Any) -> "PretrainedTagger":
+    def set_params(self, **params: Any) -> PretrainedTagger:
         self._clear_caches()
         return super().set_params(**params)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -98,7 +98,7 @@ class WordAligner(TransformerMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any = None) -> "WordAligner":
+    def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from pairs of token lists, source then target.
 
         Raises ``LinkError`` where the sides are out of step, as they are after a lost line.

@@ -27,7 +27,7 @@ class Pairs:
             )
 
     @classmethod
-    def from_pairs(cls, pairs: Any) -> "Pairs":
+    def from_pairs(cls, pairs: Any) -> Pairs:
         """Code pairs of token lists; ``None`` for a side is an empty sentence."""
         if isinstance(pairs, Pairs):
             return pairs
@@ -79,7 +79,7 @@ class Links:
     offsets: np.ndarray
 
     @classmethod
-    def from_lists(cls, links: Any) -> "Links":
+    def from_lists(cls, links: Any) -> Links:
         """Code a list of ``(i, j)``, or a string such as ``"0-0 2-1"``, for each pair."""
         if isinstance(links, Links):
             return links
@@ -161,5 +161,5 @@ def _whole_number_pairs(links: Any) -> np.ndarray | None:
             return None
         ends = map(index, chain.from_iterable(links))
         return np.fromiter(ends, np.int64, 2 * len(links)).reshape(-1, 2)
-    except (TypeError, OverflowError):
+    except TypeError, OverflowError:
         return None

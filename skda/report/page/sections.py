@@ -1,5 +1,7 @@
 """The parts of the page below its headline."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from skda.report.advice import advise
@@ -80,7 +82,7 @@ def _weights(found: Findings) -> Markup:
     counts = np.bincount(np.digitize(weights, _WEIGHT_EDGES), minlength=len(_WEIGHT_EDGES) + 1)
     names = [
         f"under {_WEIGHT_EDGES[0]}",
-        *map("{} to {}".format, _WEIGHT_EDGES, _WEIGHT_EDGES[1:]),
+        *(f"{low} to {high}" for low, high in pairwise(_WEIGHT_EDGES)),
         f"{_WEIGHT_EDGES[-1]} or more",
     ]
     rows = (

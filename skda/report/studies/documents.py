@@ -71,7 +71,9 @@ class DocumentStudy(Study):
 
     def class_mix(self) -> list[ClassShare]:
         source = np.pad(self.source_mix, (0, len(self.labels) - len(self.source_mix)))
-        return list(map(ClassShare, self.labels, source.tolist(), self.judged.mean(0).tolist()))
+        return list(
+            map(ClassShare, self.labels, source.tolist(), self.judged.mean(0).tolist(), strict=True)
+        )
 
     def _halves(self, texts: Any) -> np.ndarray:
         sums = [crc32(f"{self.seed} {text}".encode(errors="replace")) for text in texts]

@@ -1,6 +1,6 @@
 """From what a caller gives to the study that suits it."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import is_classifier
@@ -30,7 +30,7 @@ class Labeled(NamedTuple):
     columns: Any
 
     @classmethod
-    def of(cls, pair: Any, name: str) -> "Labeled":
+    def of(cls, pair: Any, name: str) -> Self:
         if not (isinstance(pair, tuple | list) and len(pair) == 2):
             raise ValueError(f"{name} must be a pair: (texts, labels) or (sentences, tags).")
         is_column = getattr(pair[1], "shape", ())[1:] == (1,)

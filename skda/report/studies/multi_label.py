@@ -1,7 +1,7 @@
 """The part of a report that is particular to classifiers of several labels a row."""
 
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -25,7 +25,7 @@ class Indicators(NamedTuple):
     names: list | None
 
     @classmethod
-    def of(cls, rows: np.ndarray, columns: Any = None) -> "Indicators":
+    def of(cls, rows: np.ndarray, columns: Any = None) -> Self:
         """From rows that are each a collection of labels, or a row of a matrix."""
         if (matrix := label_matrix(rows)) is not None:
             return cls(matrix, None if columns is None else list(columns))

@@ -119,7 +119,9 @@ class TaggerStudy(Study):
         counts, source = self._given.counts(), np.zeros(len(self.tags))
         source[look_up(self._given.words, index_of(self.tags))] = counts / counts.sum()
         target = self.judged.mean(axis=0, dtype=float)
-        return list(map(ClassShare, map(str, self.tags), source.tolist(), target.tolist()))
+        return list(
+            map(ClassShare, map(str, self.tags), source.tolist(), target.tolist(), strict=True)
+        )
 
     def source_scores(self) -> dict[str, Any]:
         cut = 2 * len(self.y) // 3  # not at random, since a document's sentences share its names

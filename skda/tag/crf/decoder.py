@@ -4,12 +4,13 @@
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
 from skda._kernels import inner_lean_kernel, lean_kernel
+from skda._simd import padded
 from skda._threads import even_ranges, thread_count, thread_map
 from skda.corpus import Corpus, allowed_transitions, index_of, look_up, select_rows
 from skda.tag.crf.emissions import (
@@ -29,7 +30,6 @@ from skda.tag.crf.lattice import (
     make_chain,
     viterbi,
 )
-from skda.tag.crf.simd import padded
 from skda.tag.features.attribute_matrix import AttributeMatrix
 
 _TOKENS_A_THREAD = 10_000
@@ -104,7 +104,7 @@ class Potentials(NamedTuple):
     states: np.ndarray  # tokens × tags
     transitions: np.ndarray
 
-    def over(self, tags: list) -> "Potentials":
+    def over(self, tags: list) -> Potentials:
         """The same for another list of tags, with zeros for one that is new."""
         old = look_up(tags, index_of(self.tags))
         states, transitions = (
@@ -113,14 +113,14 @@ class Potentials(NamedTuple):
         )
         return Potentials(tags, self.offsets, states[:, old], transitions[np.ix_(old, old)])
 
-    def take(self, rows: np.ndarray) -> "Potentials":
+    def take(self, rows: np.ndarray) -> Self:
         tokens, offsets = select_rows(self.offsets, rows)
         return self._replace(offsets=offsets, states=self.states[tokens])
 
-    def times(self, factor: float) -> "Potentials":
+    def times(self, factor: float) -> Self:
         return self._replace(states=self.states * factor, transitions=self.transitions * factor)
 
-    def plus(self, other: "Potentials") -> "Potentials":
+    def plus(self, other: Potentials) -> Self:
         other = other.over(self.tags)
         return self._replace(
             states=self.states + other.states, transitions=self.transitions + other.transitions

@@ -1,13 +1,13 @@
 """From attributes and their weights to each token's tag scores, and back for the gradient."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
 from skda._kernels import inline_kernel, inner_lean_kernel, lean_kernel
-from skda.tag.crf.simd import SIMD_WIDTH, load, padded, prefetch, spread, store
+from skda._simd import SIMD_WIDTH, load, padded, prefetch, spread, store
 from skda.tag.features.attribute_matrix import AttributeMatrix, Entries
 
 _AHEAD = 6  # tokens
@@ -57,7 +57,7 @@ class Terms(NamedTuple):
     cell_values: np.ndarray
 
     @classmethod
-    def of(cls, entries: Entries, layout: Layout) -> "Terms":
+    def of(cls, entries: Entries, layout: Layout) -> Terms:
         bounds = np.zeros((len(entries.bounds), 2), dtype=np.int64)
         _count_terms(entries, layout, bounds)
         n_rows, n_cells = int(bounds[-1, 0]) + int(_ROWS_AHEAD), bounds[-1, 1]
@@ -83,7 +83,7 @@ class Design(NamedTuple):
     of_tokens: Terms
 
     @classmethod
-    def of(cls, matrix: AttributeMatrix, layout: Layout, run: Callable = map) -> "Design":
+    def of(cls, matrix: AttributeMatrix, layout: Layout, run: Callable = map) -> Self:
         terms = run(lambda e: Terms.of(e, layout), (matrix.context_entries, matrix.token_entries))
         return cls(layout.width, matrix.offsets, matrix.contexts, *terms)
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skda._kernels import inline_kernel, inner_lean_kernel
-from skda.tag.crf.simd import (
+from skda._simd import (
     SIMD_WIDTH,
     load,
     padded,

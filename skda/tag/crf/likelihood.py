@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from skda._kernels import inner_lean_kernel, lean_kernel
+from skda._simd import SIMD_WIDTH, load, padded, spread, store
 from skda._threads import even_ranges
 from skda.tag.crf.decoder import Potentials, widened
 from skda.tag.crf.emissions import (
@@ -35,7 +36,6 @@ from skda.tag.crf.lattice import (
     forward,
     make_chain,
 )
-from skda.tag.crf.simd import SIMD_WIDTH, load, padded, spread, store
 from skda.tag.features.attribute_matrix import AttributeMatrix
 
 _MOST_SHARDS = 32

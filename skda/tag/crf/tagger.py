@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -131,7 +131,7 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
         self.algorithm_params = algorithm_params
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "CRFTagger":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from the sentences that have at least one known tag.
 
         Parameters
@@ -149,7 +149,7 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
 
     def fit_coded(
         self, examples: Examples, scheme: str | None, prior: Potentials | None = None
-    ) -> "CRFTagger":
+    ) -> Self:
         """As ``fit``, for checked sentences; every tag of their vocabulary becomes a class.
 
         Given another model's potentials for them, learn only what to add to that model.
@@ -202,7 +202,7 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
             self.classes_.tolist(), features.corpus.offsets, states, self.transitions_
         )
 
-    def add(self, other: "CRFTagger", factor: float = 1.0) -> "CRFTagger":
+    def add(self, other: CRFTagger, factor: float = 1.0) -> Self:
         """Add a multiple of the weights that a CRF of the same features has for this one's tags."""
         self.attributes_, theirs, own = other.attributes_.united(self.attributes_)
         columns = _matching(self.classes_.tolist(), other.classes_.tolist())
@@ -215,7 +215,7 @@ class CRFTagger(MarginalsMixin, CachesMixin, BaseEstimator):
         self._clear_caches()
         return self
 
-    def scale(self, factor: float) -> "CRFTagger":
+    def scale(self, factor: float) -> Self:
         """Multiply every weight."""
         self.coef_, self.transitions_ = self.coef_ * factor, self.transitions_ * factor
         if self.state_coef_ is not None:

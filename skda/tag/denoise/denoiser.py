@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, MetaEstimatorMixin
@@ -134,9 +134,7 @@ class NgramDenoiser(TaggerMixin, CachesMixin, MetaEstimatorMixin, BaseEstimator)
         self.vote = vote
         self.n_jobs = n_jobs
 
-    def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None
-    ) -> "NgramDenoiser":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, sample_domain: Any = None) -> Self:
         """Mend the tags, then fit the estimator, if any.
 
         Parameters

@@ -13,7 +13,7 @@ class Entries(NamedTuple):
     attributes: np.ndarray  # int32
     values: np.ndarray  # float32
 
-    def hstack(self, other: "Entries") -> "Entries":
+    def hstack(self, other: Entries) -> Entries:
         """Each row's entries, and then the other's."""
         size = len(self.attributes) + len(other.attributes)
         attributes = np.empty(size, dtype=np.int32)

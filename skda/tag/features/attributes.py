@@ -72,7 +72,7 @@ class AttributeIndex:
         self.token_attributes = list(dict.fromkeys(chain.from_iterable(used)))
         return self._assemble(corpus, words, contexts, features.token_attributes)
 
-    def united(self, other: "AttributeIndex") -> tuple["AttributeIndex", np.ndarray, np.ndarray]:
+    def united(self, other: AttributeIndex) -> tuple[AttributeIndex, np.ndarray, np.ndarray]:
         """The union of two indexes with the same templates, and their attributes' places in it."""
         both, new_ids = AttributeIndex(), {}
         both.singles, both.compounds, both.values, both.keys = self.singles, self.compounds, {}, []
@@ -99,7 +99,7 @@ class AttributeIndex:
         of_self, of_other = map(np.concatenate, zip(*moved, strict=True))
         return both, of_self, of_other
 
-    def for_file(self) -> tuple["AttributeIndex", np.ndarray]:
+    def for_file(self) -> tuple[AttributeIndex, np.ndarray]:
         """A copy that has digests for rare text and is sorted, and its attributes' places here."""
         saved, new_ids, orders = AttributeIndex(), {}, {}
         saved.singles, saved.compounds, saved.values = self.singles, self.compounds, {}
@@ -116,7 +116,7 @@ class AttributeIndex:
         saved.token_attributes, order = _sorted(self.token_attributes)
         blocks.append(order)
         starts = offsets_from(list(map(len, blocks)))
-        return saved, np.concatenate(list(map(np.add, starts, blocks)))
+        return saved, np.concatenate(list(map(np.add, starts[:-1], blocks, strict=True)))
 
     def matrix(self, features: SentenceFeatures) -> AttributeMatrix:
         """The known attributes of some features."""

@@ -23,7 +23,7 @@ class CompoundTable(NamedTuple):
     shift: np.uint64
 
     @classmethod
-    def build(cls, keys: list[np.ndarray], first_attribute: int) -> "CompoundTable":
+    def build(cls, keys: list[np.ndarray], first_attribute: int) -> CompoundTable:
         starts = offsets_from([len(own) for own in keys])
         bits = int(3 * starts[-1] + 1).bit_length()
         table = cls(

@@ -31,7 +31,7 @@ class Describer(Protocol):
 
     def describe(self, words: list) -> dict[str, Column]: ...
 
-    def transform(self, X: Any) -> "SentenceFeatures": ...
+    def transform(self, X: Any) -> SentenceFeatures: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class SentenceFeatures:
     _memo: list = field(default_factory=list)  # shared with what ``with_attributes`` makes of this
 
     @classmethod
-    def of(cls, X: Any) -> "SentenceFeatures":
+    def of(cls, X: Any) -> SentenceFeatures:
         """TokenFeatures' output as it is, or feature dicts read into the same form."""
         if isinstance(X, SentenceFeatures):
             return X
@@ -93,15 +93,15 @@ class SentenceFeatures:
             self._memo.append(description)
         return description
 
-    def with_attributes(self, attributes: Iterable[TokenAttributes]) -> "SentenceFeatures":
+    def with_attributes(self, attributes: Iterable[TokenAttributes]) -> SentenceFeatures:
         """The same features, and more."""
         return replace(self, token_attributes=(*self.token_attributes, *attributes))
 
-    def with_unknown(self, tokens: np.ndarray) -> "SentenceFeatures":
+    def with_unknown(self, tokens: np.ndarray) -> SentenceFeatures:
         """The same features, but the words under a mask of tokens are taken for unknown ones."""
         return replace(self, unknown=tokens, _memo=[])
 
-    def rewritten(self, text: Corpus, tokens: np.ndarray) -> "SentenceFeatures":
+    def rewritten(self, text: Corpus, tokens: np.ndarray) -> SentenceFeatures:
         """The features of a text whose tokens stand for these ones, at some flat positions.
 
         What the describer made is made anew; attributes that were added later are carried over.

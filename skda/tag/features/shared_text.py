@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from string import digits
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class SharedText(NamedTuple):
         templates: list[Template],
         describe: Callable[[list], dict],
         spell: Callable[[list], dict],
-    ) -> "SharedText":
+    ) -> Self:
         """``spell`` gives just the properties that are text, and ``describe`` all of them."""
         columns = (describe if len(corpus.ids) <= _FEW_TOKENS else spell)(corpus.words)
         texts = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from math import isfinite
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -23,7 +23,7 @@ class TokenAttributes:
     entries: Entries
 
     @classmethod
-    def from_tokens(cls, tokens: list) -> "TokenAttributes":
+    def from_tokens(cls, tokens: list) -> Self:
         """Read each token's dict, or list of names, as python-crfsuite does."""
         try:
             # Most items recur, so each distinct one is turned into a name and value once.
@@ -44,21 +44,21 @@ class TokenAttributes:
         return cls(names, Entries(bounds, name_ids[ids], ONES if is_binary else values[ids]))
 
     @classmethod
-    def from_labels(cls, name: str, labels: Corpus) -> "TokenAttributes":
+    def from_labels(cls, name: str, labels: Corpus) -> Self:
         """One attribute for each token's label, if it has one."""
         known = labels.ids >= 0
         names = [f"{name}:{label}" for label in labels.words]
         return cls(names, Entries(offsets_from(known), labels.ids[known], ONES))
 
     @classmethod
-    def from_matrix(cls, names: list[str], values: np.ndarray) -> "TokenAttributes":
+    def from_matrix(cls, names: list[str], values: np.ndarray) -> Self:
         """The cells of a tokens × names array that are not zero."""
         rows, columns = values.nonzero()
         bounds = rows.searchsorted(np.arange(len(values) + 1))
         kept = values[rows, columns].astype(np.float32)
         return cls(names, Entries(bounds, columns.astype(np.int32), kept))
 
-    def take(self, tokens: np.ndarray) -> "TokenAttributes":
+    def take(self, tokens: np.ndarray) -> TokenAttributes:
         bounds, attributes, values = self.entries
         kept, bounds = select_rows(bounds, tokens)
         values = values[kept] if len(values) else ONES

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin, clone
@@ -130,7 +130,7 @@ class TokenFeatures(DomainAwareMixin, TransformerMixin, BaseEstimator):
         self.word_functions = word_functions
         self.token_function = token_function
 
-    def fit(self, X: Any, y: Any = None, sample_domain: Any = None) -> "TokenFeatures":
+    def fit(self, X: Any, y: Any = None, sample_domain: Any = None) -> Self:
         """Fit on all token lists; ``y`` only says which are labelled."""
         check_scalar(self.window, "window", Integral, min_val=0, max_val=10)
         check_scalar(self.affix_length, "affix_length", Integral, min_val=0, max_val=20)

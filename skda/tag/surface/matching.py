@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -65,7 +65,7 @@ class Surface:
     placeholders: list[Placeholder]
 
     @classmethod
-    def learn(cls, source: Corpus, tags: Corpus, target: Corpus) -> "Surface":
+    def learn(cls, source: Corpus, tags: Corpus, target: Corpus) -> Self:
         """Compare labelled text with the target's, whose tags are not needed."""
         source, target = (text.compact().without_columns() for text in (source, target))
         if not (len(source.ids) and len(target.ids)):

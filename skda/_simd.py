@@ -1,8 +1,8 @@
 """Sixteen float32 values as one number, inside kernels.
 
-Loops over tags are too short for LLVM to vectorise well by itself. Tag rows are therefore padded
-to a multiple of ``SIMD_WIDTH`` and handled through this type, which LLVM maps onto whatever vector
-registers the processor has. ``load`` and ``store`` index a contiguous array as if it were flat.
+Loops over tags, or over a word's vector, are too short for LLVM to vectorise well by itself. Such
+rows are padded to a multiple of ``SIMD_WIDTH`` and handled through this type, which LLVM maps onto
+the processor's vector registers. ``load`` and ``store`` index a contiguous array as a flat one.
 """
 
 import operator
@@ -20,9 +20,9 @@ _FLOATS = ir.VectorType(ir.FloatType(), SIMD_WIDTH)
 _INTEGERS = ir.VectorType(ir.IntType(32), SIMD_WIDTH)
 
 
-def padded(n_tags: int) -> int:
-    """The width of a row that holds this many tags."""
-    return -(-n_tags // SIMD_WIDTH) * SIMD_WIDTH
+def padded(size: int) -> int:
+    """The width of a row that holds this many values."""
+    return -(-size // SIMD_WIDTH) * SIMD_WIDTH
 
 
 class _Vector(types.Type):
