@@ -57,6 +57,7 @@ def _describe(text: Corpus, written: Corpus, kinds: np.ndarray) -> sparse.csr_ar
     capitals = np.bincount(text.ids, has_capital & ~sentence_starts(text.offsets)) / counts
     plain = np.column_stack([capitals, np.log(counts) / 4, list(map(str.isalpha, text.words))])
     parts = [trust @ sparse.hstack(parts), 1.5 * letters.fit_transform(text.words), plain]
+    parts.append(np.ones((len(counts), 1)))  # the intercept, which is thus penalised too
     return sparse.hstack(list(map(sparse.csr_array, parts)), format="csr")
 
 
@@ -73,7 +74,7 @@ def _likeness(features: sparse.csr_array, is_listed: np.ndarray, counts: np.ndar
     odds = np.empty(len(counts))
     for fold in range(_FOLDS):
         rows = is_used & (folds != fold)
-        model = LogisticRegression(solver="newton-cg")
+        model = LogisticRegression(solver="newton-cg", fit_intercept=False)
         model.fit(features[rows], is_listed[rows], sample_weight=weights[rows])
         odds[folds == fold] = model.decision_function(features[folds == fold])
     # From a short list the model is timid, and would reject most listed words themselves.

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,8 @@ from sklearn.semi_supervised import SelfTrainingClassifier
 import skda
 from experiments.benchmarks.crf import feature_dicts
 from experiments.benchmarks.scale.inputs import SIZES, Inputs
-from experiments.harness import peak_megabytes, timed
+from experiments.harness import peak_megabytes, timed, write_lines
+from skda.corpus import index_of
 
 # A job is the fit, which returns what to call for the prediction.
 Job = Callable[[], Callable[[], Any]]
@@ -65,20 +67,23 @@ def with_features(tagger: Any) -> Any:
     return skda.DomainPipeline([("features", skda.TokenFeatures()), ("tagger", tagger)])
 
 
-def gensim_vectors(inputs: Inputs, cluster_sizes: tuple[int, ...] = ()) -> Job:
-    from gensim.models import Word2Vec
+def fasttext_vectors(inputs: Inputs, cluster_sizes: tuple[int, ...] = ()) -> Job:
+    """fastText's CBOW without n-grams, which is word2vec. It learns only from a file."""
+    import fasttext
 
     X = inputs.tagged[0]
     min_count = 1 if sum(map(len, X)) < 10_000 else 2  # as "auto" is
+    settings = {"dim": 50, "ws": 2, "minCount": min_count, "t": 0.001, "maxn": 0, "bucket": 0}
 
     def fit() -> Callable:
-        lowered = [list(map(str.lower, sentence)) for sentence in X]
-        vectors = Word2Vec(lowered, vector_size=50, window=2, min_count=min_count, workers=1).wv
+        with TemporaryDirectory() as folder:
+            text = write_lines(Path(folder, "text"), (" ".join(row).lower() for row in X))
+            model = fasttext.train_unsupervised(str(text), "cbow", thread=1, verbose=0, **settings)
+        vectors, known = model.get_input_matrix(), index_of(model.words)
         for size in cluster_sizes:
             means = MiniBatchKMeans(size, init="random", n_init=1, max_iter=10, random_state=0)
-            means.fit(normalize(vectors.vectors))
-        known = vectors.key_to_index
-        return lambda: [vectors.vectors[[known.get(w.lower(), 0) for w in s]] for s in X]
+            means.fit(normalize(vectors))
+        return lambda: [vectors[[known.get(w.lower(), 0) for w in s]] for s in X]
 
     return fit
 
@@ -162,8 +167,8 @@ def cases() -> dict[str, Case]:
     logistic = partial(LogisticRegression, max_iter=1000)
     tfidf = TfidfVectorizer(ngram_range=(1, 2), min_df=2)
     word2vec: dict[str, Callable[[Inputs], Job]] = {
-        "gensim's Word2Vec": gensim_vectors,
-        "the same, and MiniBatchKMeans": partial(gensim_vectors, cluster_sizes=(50, 200, 800)),
+        "fastText's CBOW": fasttext_vectors,
+        "the same, and MiniBatchKMeans": partial(fasttext_vectors, cluster_sizes=(50, 200, 800)),
     }
     return {
         "make_classifier": Case(
