@@ -26,6 +26,7 @@ from skda.metrics import (
     score_with_interval,
     span_outcomes,
 )
+from skda.report.wording import macro_f1_caution
 
 _PRECISIONS = (0.8, 0.9, 0.95, 0.99)
 
@@ -89,6 +90,7 @@ def evaluate(
         a two-sided ``p_value`` from a paired randomisation test. Spans of characters have no
         ``accuracy``. Label sets have no ``confusion``, and a row is right if every label is.
 
+        ``caution`` says so where many classes, some of them rare, make F1's interval too narrow.
         Labels that are 3 to 11 numbers add ``mean_absolute_error``. Probabilities add ``roc_auc``
         and ``average_precision``, for each class and as the mean over classes. They, and entities'
         scores, add ``calibration``, with its expected ``error`` and ``bins``, and ``thresholds``:
@@ -142,12 +144,12 @@ def evaluate(
         }
         sure = None if confidence is None else _column(confidence, is_scored)
         _add_class_confidence(result, given[:2], columns, sure, precisions)
-    if (
-        kind == "macro"
-        and not is_tagging
-        and (error := mean_absolute_error(*given[:2])) is not None
-    ):
-        result["mean_absolute_error"] = error
+    if kind == "macro" and not is_tagging:
+        if (error := mean_absolute_error(*given[:2])) is not None:
+            result["mean_absolute_error"] = error
+        supports = [row["support"] for row in result["per_class"].values()]
+        if caution := macro_f1_caution(supports, len(supports)):
+            result["caution"] = caution
     return result | ({"comparison": comparison} if comparison else {})
 
 

@@ -1,5 +1,7 @@
 """What a report concludes, in words that the page and the command share."""
 
+from collections.abc import Iterable
+
 from skda.report.findings import Findings, Score
 
 _LONGEST_LABEL = 40
@@ -70,6 +72,16 @@ def _measured(found: Findings, name: str, score: Score, n_rows: int) -> tuple[st
     )
 
 
+def macro_f1_caution(supports: Iterable[int], n_classes: int) -> str | None:
+    """A sample that all but lacks some classes averages over others than the whole target does."""
+    if n_classes <= max(sum(support >= _FEWEST_CASES for support in supports), _MANY_CLASSES):
+        return None
+    return (
+        f"Some of these many classes have under {_FEWEST_CASES} texts in the sample, so macro "
+        "F1 is less certain than its interval says."
+    )
+
+
 def cautions(found: Findings) -> list[str]:
     """Reasons to doubt the verdict."""
     if found.measured is None:
@@ -91,10 +103,7 @@ def cautions(found: Findings) -> list[str]:
             "these labels, the figures mean nothing."
         )
     is_mean = found.task == "classes" and found.main_score == "f1"
-    n_shown = sum((each.n_true or 0) >= _FEWEST_CASES for each in scores.classes)
-    if is_mean and len(found.class_mix) > max(n_shown, _MANY_CLASSES):
-        told.append(
-            f"Some of these many classes have under {_FEWEST_CASES} texts in the sample, so macro "
-            "F1 is less certain than its interval says."
-        )
+    supports = [each.n_true or 0 for each in scores.classes]
+    if is_mean and (caution := macro_f1_caution(supports, len(found.class_mix))):
+        told.append(caution)
     return told

@@ -5,6 +5,7 @@ from seqeval import metrics as seqeval
 from sklearn import metrics
 
 from skda import convert_tags
+from skda.cli.evaluate.score_tables import score_tables
 from skda.report import evaluate
 
 
@@ -23,6 +24,15 @@ def test_class_scores_equal_scikit_learns():
     expected = metrics.precision_recall_fscore_support(truth, guess, average=None, zero_division=0)
     found = [list(row.values()) for row in result["per_class"].values()]
     np.testing.assert_allclose(found, np.transpose(expected))
+
+
+@pytest.mark.parametrize(
+    ("n_classes", "rarest", "is_told"), [(11, 2, True), (11, 3, False), (10, 1, False)]
+)
+def test_many_classes_with_a_rare_one_get_a_caution(n_classes, rarest, is_told):
+    truth = [f"class {n}" for n in range(1, n_classes)] * 5 + ["rare"] * rarest
+    shown = "\n".join(score_tables(evaluate(truth, truth)))
+    assert ("less certain than its interval says" in shown) == is_told
 
 
 def test_span_scores_equal_seqevals_in_any_scheme():

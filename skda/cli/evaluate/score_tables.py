@@ -22,6 +22,8 @@ def score_tables(result: dict) -> Iterator[str]:
             for key, name in names.items()
         ),
     )
+    if "caution" in result:
+        yield f"{result['caution']}\n"
     if others := [[name, _percent(result[key])] for key, name in _RANKING.items() if key in result]:
         yield from _aligned(["mean over labels", "%"], others)
     if "mean_absolute_error" in result:
