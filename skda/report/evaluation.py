@@ -1,7 +1,7 @@
 """Scores with bootstrap intervals, and a paired test of two models."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from statistics import fmean
 from typing import Any
@@ -26,9 +26,19 @@ from skda.metrics import (
     score_with_interval,
     span_outcomes,
 )
-from skda.report.wording import macro_f1_caution
 
 _PRECISIONS = (0.8, 0.9, 0.95, 0.99)
+_MANY_CLASSES, _FEWEST_CASES = 10, 3
+
+
+def macro_f1_caution(supports: Iterable[int], n_classes: int) -> str | None:
+    """A sample that all but lacks some classes averages over others than the whole target does."""
+    if n_classes <= max(sum(support >= _FEWEST_CASES for support in supports), _MANY_CLASSES):
+        return None
+    return (
+        f"Some of these many classes have under {_FEWEST_CASES} texts in the sample, so macro "
+        "F1 is less certain than its interval says."
+    )
 
 
 def _per_label(outcomes: Outcomes) -> dict[str, dict]:

@@ -1,12 +1,10 @@
 """What a report concludes, in words that the page and the command share."""
 
-from collections.abc import Iterable
-
+from skda.report.evaluation import macro_f1_caution
 from skda.report.findings import Findings, Score
 
 _LONGEST_LABEL = 40
 _FAR_ABOVE = 0.1
-_MANY_CLASSES, _FEWEST_CASES = 10, 3
 _OF_ADAPTING = {
     "helped": "Adapting helped",
     "hurt": "Adapting did harm",
@@ -69,16 +67,6 @@ def _measured(found: Findings, name: str, score: Score, n_rows: int) -> tuple[st
     return first, (
         f"{opening}: {compared} is {percent(plain + difference)}, against {percent(plain)} for the "
         f"default model trained on the source alone ({chance})."
-    )
-
-
-def macro_f1_caution(supports: Iterable[int], n_classes: int) -> str | None:
-    """A sample that all but lacks some classes averages over others than the whole target does."""
-    if n_classes <= max(sum(support >= _FEWEST_CASES for support in supports), _MANY_CLASSES):
-        return None
-    return (
-        f"Some of these many classes have under {_FEWEST_CASES} texts in the sample, so macro "
-        "F1 is less certain than its interval says."
     )
 
 
