@@ -1,52 +1,52 @@
-"""What self-training and masked-language training add to an encoder, without target labels.
+"""What masked-language training on raw target text adds to an encoder, without target labels.
 
-The encoder is RoBERTa base, or XLM-RoBERTa base for a new language, so this is for a GPU.
+The encoder is a two-layer BERT, which suits one core; MODEL names another.
 """
+
+import os
+from itertools import product
 
 import numpy as np
 
 from experiments.gains import SEEDS, Curve, draw_gains, print_gains
 from experiments.harness import cached, each, launch
 from experiments.neural_ablation import chosen
-from experiments.neural_conditions import CONDITIONS, SIZES, rows_of, target_part
+from experiments.neural_conditions import CONDITIONS, Size, chosen_size, rows_of, target_part
+from skda.metrics import tagging_score
 from skda.neural import EncoderTagger
-from skda.pretrained import ENGLISH, MULTILINGUAL
 
-ENCODERS = dict.fromkeys(("Ritter", "Tweebank", "SciTech"), ENGLISH)
-ENCODERS |= dict.fromkeys(("Spanish", "Dutch"), MULTILINGUAL)
-AMOUNTS = (100_000, 400_000, 1_600_000)
-FORMS = {"Not adapted": None, "Self-training": 0} | {f"And {n:,} pieces": n for n in AMOUNTS}
+TINY = "google/bert_uncased_L-2_H-128_A-2"
+_TINY_SETTINGS = {"learning_rate": 5e-4, "labeled_tokens": 72_000}
+TARGETS = ("Ritter", "Tweebank", "SciTech")
+AMOUNTS = (100_000, 300_000, 900_000)
 
 
 @cached
-def run(name: str, masked_tokens: int | None, seed: int) -> dict[str, float]:
-    """The scores on the test and development sets. With None, the encoder sees no raw text."""
+def run(
+    name: str, encoder: str, size: Size, masked_tokens: int, self_training: bool, seed: int
+) -> float:
     condition = CONDITIONS[name]
-    X, y, domains = rows_of(condition, SIZES["full"]._replace(raw=AMOUNTS[-1]), seed)
-    kept = (domains >= 0) | (masked_tokens is not None)
-    model = EncoderTagger(ENCODERS[name], masked_lm=bool(masked_tokens), random_state=seed)
-    model.set_params(masked_tokens=masked_tokens or None)
-    model.fit(X[kept], y[kept], sample_domain=domains[kept])
-    parts = {split: getattr(condition, split) for split in ("dev", "test")}
-    return {
-        split: 100 * model.score(*target_part(condition, part))
-        for split, part in parts.items()
-        if part
-    }
-
-
-def scores(name: str, split: str) -> np.ndarray:
-    """A row for each form, and a column for each seed."""
-    runs = each(run, [(name, form, seed) for form in FORMS.values() for seed in SEEDS])
-    return np.reshape([found[split] for found in runs], (len(FORMS), -1))
+    model = EncoderTagger(encoder, masked_lm=masked_tokens > 0, self_training=self_training)
+    model.set_params(masked_tokens=max(masked_tokens, 1), random_state=seed)
+    model.set_params(**_TINY_SETTINGS if encoder == TINY else {})
+    X, y, domains = rows_of(condition, size, seed)
+    model.fit(X, y, sample_domain=domains)
+    X, y = target_part(condition, condition.test)
+    return 100 * tagging_score(y, model.predict(X), model.classes_.tolist())
 
 
 def main() -> None:
-    names = chosen(list(ENCODERS))
-    for split in ("dev", "test"):
-        table = {name: scores(name, split) for name in names if getattr(CONDITIONS[name], split)}
-        print_gains(f"Accuracy or span F1 on the {split} sets", ["Target", *FORMS], table)
-    curves = [Curve(name, AMOUNTS, found[2:] - found[1]) for name, found in table.items()]
+    encoder, size = os.environ.get("MODEL", TINY), chosen_size()
+    size = size._replace(raw=max(size.raw, AMOUNTS[-1]))
+    forms = [(0, False), *((amount, False) for amount in AMOUNTS), (AMOUNTS[0], True)]
+    table = {}
+    for name in chosen(TARGETS):
+        calls = [(name, encoder, size, *form, seed) for form, seed in product(forms, SEEDS)]
+        table[name] = np.reshape(each(run, calls), (-1, len(SEEDS)))
+    header = ["Target", "Not adapted", *map("{:,} pieces".format, AMOUNTS)]
+    header.append(f"{AMOUNTS[0]:,}, and self-training")
+    print_gains(f"{encoder}, and its gain from masked-language training", header, table)
+    curves = [Curve(name, AMOUNTS, found[1:-1] - found[0]) for name, found in table.items()]
     draw_gains("masked_lm_gain.png", "Raw target pieces", curves)
 
 

@@ -62,10 +62,6 @@ def _biomedical(target: str) -> Condition:
     return Condition("conll2003", (train, "bio_mtl"), test, dev, train, GENERAL)
 
 
-def _language(target: str) -> Condition:
-    return Condition("conll2003", (f"{target}/train",), f"{target}/test", f"{target}/dev")
-
-
 # Gui et al.'s vectors come from the target's text. Jia et al.'s are GloVe, so from general text.
 GENERAL = (*NEWS, "tweets_semeval")
 PUD, WIKI = "ud-en_pud/test", "wikigold/all"
@@ -79,8 +75,6 @@ CONDITIONS = {
     # SciTech has no development set, so Wikipedia stands in for it.
     "SciTech": Condition("conll2003", TECH, "scitech/test", "", pretraining=GENERAL),
     "WikiGold": Condition("conll2003", (WIKI,), "", WIKI, pretraining=GENERAL),
-    "Spanish": _language("conll2002-es"),
-    "Dutch": _language("conll2002-nl"),
 }
 
 

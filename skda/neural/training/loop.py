@@ -21,7 +21,7 @@ OPTIMIZERS = {"adamw": torch.optim.AdamW, "adagrad": torch.optim.Adagrad, "sgd":
 _FEWEST_STEPS = 25  # an epoch; little data gets small batches
 _WARM_UP = 0.06  # of the steps
 _AVERAGE_EVERY = 4  # steps
-LARGEST_BATCH = 4  # times batch_tokens; a step reads more than that in several batches
+_LARGEST_BATCH = 4  # times batch_tokens; a step reads more than that in several batches
 
 
 class Task(NamedTuple):
@@ -45,7 +45,6 @@ class Stage(NamedTuple):
     learning_rate: float
     validate: Callable[[], float] | None = None
     before_step: Callable[[float], None] | None = None  # is told what share of the stage is done
-    batch_scale: float = 1.0  # its batches, as a multiple of batch_tokens
 
 
 class Settings(NamedTuple):
@@ -184,8 +183,7 @@ class _Run:
         """An epoch's steps, and each task's batches: the same number for every step."""
         tasks = self.stage.tasks
         totals = [int(task.lengths[task.rows].sum()) for task in tasks]
-        batch_tokens = round(self.stage.batch_scale * self.settings.batch_tokens)
-        sizes = [min(batch_tokens, n // _FEWEST_STEPS + 1) for n in totals]
+        sizes = [min(self.settings.batch_tokens, n // _FEWEST_STEPS + 1) for n in totals]
         n_steps = max(
             ceil(task.share * len(batches.by_length(task.rows, task.lengths, size)))
             for task, size in zip(tasks, sizes, strict=True)
@@ -196,7 +194,7 @@ class _Run:
             n_batches = 1
             if task.budget:
                 a_step = min(task.budget / self.stage.max_epochs / n_steps, total / _FEWEST_STEPS)
-                n_batches = ceil(a_step / (LARGEST_BATCH * self.settings.batch_tokens))
+                n_batches = ceil(a_step / (_LARGEST_BATCH * self.settings.batch_tokens))
                 size = ceil(a_step / n_batches)
             plans.append(batches.drawn(task.rows, task.lengths, size, n_batches * n_steps, rng))
         return n_steps, plans

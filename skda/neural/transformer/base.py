@@ -14,7 +14,7 @@ from torch import nn
 from skda.corpus import sample_rows
 from skda.neural.training.base import NeuralEstimator
 from skda.neural.training.hardware import seeded, to_device
-from skda.neural.training.loop import LARGEST_BATCH, Settings, Stage, Task, Trainer
+from skda.neural.training.loop import Settings, Stage, Task, Trainer
 from skda.neural.transformer.checkpoint import load
 from skda.neural.transformer.encoder import EncoderNetwork
 from skda.neural.transformer.pretrained import Pretrained, without_pooler
@@ -30,7 +30,6 @@ from skda.pretrained import (
 _PRECISIONS = ("auto", "float32", "bfloat16")
 HEAD_RATE = 20.0  # as a multiple of the encoder's
 _LEAST_REPLAYED = 5000  # pieces
-_MASKED_STEPS = 400  # a larger budget makes the batches larger first
 _WEIGHT_DECAY, _CLIP = 0.01, 1.0
 
 
@@ -167,9 +166,7 @@ class EncoderEstimator(NeuralEstimator):
         rows = sample_rows(raw, text.sizes, budget, np.random.default_rng(seed))
         task = Task(rows, text.sizes, partial(network.masked_loss, text), {"masked words": 1.0})
         passes = self._passes([task], (self.masked_tokens or 0) / self.labeled_tokens)
-        n_steps = passes * text.sizes[rows].sum() / self.batch_tokens
-        scale = float(np.clip(n_steps / _MASKED_STEPS, 1, LARGEST_BATCH))
-        return Stage("masked language model", [task], passes, self._rate, batch_scale=scale)
+        return Stage("masked language model", [task], passes, self._rate)
 
     def _sample(self, rows: np.ndarray, text: Pieces, seed: int) -> np.ndarray:
         return sample_rows(rows, text.sizes, self.raw_tokens, np.random.default_rng(seed))
