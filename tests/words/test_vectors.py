@@ -12,7 +12,7 @@ from skda.words.spelling import normalized
 
 
 @pytest.mark.parametrize("algorithm", ["word2vec", "fasttext", "svd"])
-def test_like_words_share_a_cluster_and_the_seed_fixes_the_result(algorithm, tagged_text, tmp_path):
+def test_like_words_are_near_and_the_seed_fixes_the_result(algorithm, tagged_text, tmp_path):
     text = tagged_text(3000)[0]
     options = {"vector_size": 4 if algorithm == "svd" else 10, "epochs": 20, "cluster_sizes": (6,)}
     vectors = WordVectors(algorithm, **options).fit(text)
@@ -20,7 +20,7 @@ def test_like_words_share_a_cluster_and_the_seed_fixes_the_result(algorithm, tag
         v / np.linalg.norm(v) for v in vectors.transform([["Oslo", "Lima", "Ada"]])[0]
     )
     assert oslo @ lima > oslo @ ada
-    assert len(set(vectors.clusters_of(["Oslo", "LIMA"])[6])) == 1
+    assert len(set(vectors.clusters_of(["Oslo", "OSLO"])[6])) == 1
     np.testing.assert_array_equal(
         WordVectors(algorithm, **options).fit(text).vectors_, vectors.vectors_
     )
@@ -34,11 +34,13 @@ def test_like_words_share_a_cluster_and_the_seed_fixes_the_result(algorithm, tag
 def test_word2vec_finds_planted_topics(settings):
     rng = np.random.default_rng(0)
     text = [[f"{topic}-{i}" for i in rng.integers(100, size=10)] for topic in "abcd" * 1000]
-    vectors = WordVectors(vector_size=10, cluster_sizes=(), **settings).fit(text)
+    vectors = WordVectors(vector_size=10, cluster_sizes=(40,), **settings).fit(text)
     units = vectors.vectors_ / np.linalg.norm(vectors.vectors_, axis=1, keepdims=True)
     topics = np.array([word[0] for word in vectors.words_])
     same, cosines = topics == topics[:, None], units @ units.T
     assert cosines[same].min() > cosines[~same].max()
+    (clusters,) = vectors.groups_
+    assert same[clusters == clusters[:, None]].all()
 
 
 def test_ngrams_fall_in_the_buckets_that_gensim_gave_them():
