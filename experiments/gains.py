@@ -37,6 +37,8 @@ def print_gains(title: str, header: Sequence[str], table: Mapping[str, np.ndarra
 
 def draw_gains(file_name: str, unit: str, curves: Sequence[Curve]) -> None:
     """Plot each mean gain against the amount of raw text, in a band from worst seed to best."""
+    if not curves:  # TASKS left its target out
+        return
     figure = Figure(figsize=(6, 3.4), layout="constrained")
     axes = figure.subplots()
     axes.axhline(0, color="grey", linewidth=0.8)
