@@ -68,8 +68,8 @@ def with_features(tagger: Any) -> Any:
 
 
 def fasttext_vectors(inputs: Inputs, cluster_sizes: tuple[int, ...] = ()) -> Job:
-    """fastText's CBOW without n-grams, which is word2vec. It learns only from a file."""
-    import fasttext
+    """fastText's CBOW without n-grams, which is word2vec, in floret. It learns only from a file."""
+    import floret
 
     X = inputs.tagged[0]
     min_count = 1 if sum(map(len, X)) < 10_000 else 2  # as "auto" is
@@ -78,7 +78,7 @@ def fasttext_vectors(inputs: Inputs, cluster_sizes: tuple[int, ...] = ()) -> Job
     def fit() -> Callable:
         with TemporaryDirectory() as folder:
             text = write_lines(Path(folder, "text"), (" ".join(row).lower() for row in X))
-            model = fasttext.train_unsupervised(str(text), "cbow", thread=1, verbose=0, **settings)
+            model = floret.train_unsupervised(str(text), "cbow", thread=1, verbose=0, **settings)
         vectors, known = model.get_input_matrix(), index_of(model.words)
         for size in cluster_sizes:
             means = MiniBatchKMeans(size, init="random", n_init=1, max_iter=10, random_state=0)
@@ -167,7 +167,7 @@ def cases() -> dict[str, Case]:
     logistic = partial(LogisticRegression, max_iter=1000)
     tfidf = TfidfVectorizer(ngram_range=(1, 2), min_df=2)
     word2vec: dict[str, Callable[[Inputs], Job]] = {
-        "fastText's CBOW": fasttext_vectors,
+        "floret's CBOW": fasttext_vectors,
         "the same, and MiniBatchKMeans": partial(fasttext_vectors, cluster_sizes=(50, 200, 800)),
     }
     return {
