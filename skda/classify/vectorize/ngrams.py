@@ -75,8 +75,15 @@ def term_batches(texts: Sequence[str], spec: TermSpec) -> Iterator[Batch]:
             start, size = end, 0
 
 
+def _nfkc(text: str) -> str:
+    """In two steps, Chinese with full-width marks is spared Python's slow search for accents."""
+    if unicodedata.is_normalized("NFKC", text):
+        return text
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text))
+
+
 def _batch(texts: Sequence[str], spec: TermSpec) -> Batch:
-    folded = [unicodedata.normalize("NFKC", text).casefold() for text in texts]
+    folded = [_nfkc(text).casefold() for text in texts]
     if spec.merges_i:  # in Turkish, I is the capital of ı, and İ of i
         folded = [text.replace("ı", "i").replace("i\u0307", "i") for text in folded]
     joined = " ".join(["", *folded, ""]).encode("utf-32-le", "surrogatepass")
